@@ -1,0 +1,1 @@
+"""Card payments, refunds and payouts for merchants."""
