@@ -1,0 +1,3 @@
+from cervello_tui.cli.main import main
+
+main()

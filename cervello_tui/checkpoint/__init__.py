@@ -1,0 +1,1 @@
+"""Captures a change, and decides what stays out of it."""

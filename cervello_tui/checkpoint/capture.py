@@ -1,0 +1,103 @@
+"""Captures a change as a checkpoint."""
+
+import hashlib
+from dataclasses import replace
+from functools import partial
+
+from cervello_tui.checkpoint.exclusions import Excluder
+from cervello_tui.checkpoint.secrets import mask
+from cervello_tui.config import GUIDELINES_FILE, REPOSITORY_FILE, Config, Rules
+from cervello_tui.domain.change import ChangeSpec, Checkpoint, Exclusion, FileChange, FileStatus
+from cervello_tui.domain.diff import side_of, unchanged_body
+from cervello_tui.domain.text import decode
+from cervello_tui.git.endpoints import Endpoints, resolve
+from cervello_tui.git.patch import FilePatch, read_patches
+from cervello_tui.git.repository import EXECUTABLE, Repository
+
+#: An oversized file's lines are still counted, up to this size.
+_COUNTED_BYTES = 8 << 20
+_STATUS: dict[str, FileStatus] = {"A": "added", "D": "deleted", "R": "renamed"}
+
+
+def capture(repo: Repository, spec: ChangeSpec, config: Config) -> Checkpoint:
+    ends = resolve(repo, spec)
+    rules, guidelines = base_rules(repo, ends.base, config)
+    patches = _patches(repo, ends, rules)
+    excluder = Excluder(repo, rules, {path for patch in patches for path in _paths(patch)})
+    # Sizes matter only where git gave no body to measure.
+    sizes = repo.sizes(blob for patch in patches if not patch.body for blob in patch.blobs if blob.strip("0"))
+    # git prints no content for a file that only moved or changed mode.
+    same = [patch.blobs[0] for patch in patches if not patch.body and not patch.binary]
+    contents = repo.blobs([blob for blob in same if 0 < sizes.get(blob, 0) <= rules.max_file_bytes])
+    files = []
+    for patch in sorted(patches, key=lambda patch: patch.path):
+        if not patch.body and not patch.binary:
+            patch = replace(patch, body=unchanged_body(contents.get(patch.blobs[0], b"")))
+        files.append(_file(patch, _exclusion(patch, excluder, _size(repo, ends, patch, sizes, rules))))
+    touched = {path for patch in patches for path in _paths(patch)}
+    notices = [
+        f"This change edits {name}. It is judged by the base's version."
+        for name in (GUIDELINES_FILE, REPOSITORY_FILE)
+        if name in touched
+    ]
+    return Checkpoint(ends.base, ends.head, ends.title, tuple(files), guidelines, (*ends.notices, *notices))
+
+
+def base_rules(repo: Repository, base: str | None, config: Config) -> tuple[Rules, str]:
+    """The rules and guidelines as the base has them: a change cannot rewrite what it is judged by."""
+    names = [f"{base}:{REPOSITORY_FILE}", f"{base}:{GUIDELINES_FILE}"]
+    found = repo.blobs(names) if base else {}
+    return config.rules_with(found.get(names[0])), decode(mask(found.get(names[1], b""))).replace("\r\n", "\n")
+
+
+def _patches(repo: Repository, ends: Endpoints, rules: Rules) -> list[FilePatch]:
+    read = partial(read_patches, repo, ends, big_file_bytes=max(_COUNTED_BYTES, rules.max_file_bytes))
+    patches = read()
+    # A change could hide its own code by calling it binary in .gitattributes.
+    if any(patch.binary for patch in patches) and any(patch.path.endswith(".gitattributes") for patch in patches):
+        return read(force_text=True)
+    return patches
+
+
+def _paths(patch: FilePatch) -> tuple[str, str]:
+    return patch.old_path or patch.path, patch.path
+
+
+def _size(repo: Repository, ends: Endpoints, patch: FilePatch, sizes: dict[str, int], rules: Rules) -> int:
+    """The larger side's size, or any figure under the limit where both are under it."""
+    if len(patch.body) > rules.max_file_bytes:
+        return max(len(side_of(patch.body, "old")), len(side_of(patch.body, "new")))
+    on_disk = repo.root / patch.path
+    unstored = patch.binary and not ends.head and not ends.staged and on_disk.is_file()
+    return max(on_disk.lstat().st_size if unstored else 0, *(sizes.get(blob, 0) for blob in patch.blobs))
+
+
+def _exclusion(patch: FilePatch, excluder: Excluder, size: int) -> Exclusion | None:
+    if patch.letter == "U":
+        return "unmerged"
+    # Both names count: renaming `.env` does not make it safe to send.
+    for path, mode in zip(_paths(patch), patch.modes, strict=True):
+        if reason := excluder.by_name(path, mode):
+            return reason
+    if patch.binary and size <= _COUNTED_BYTES:
+        return "binary"
+    return "oversized" if patch.binary or size > excluder.max_bytes else excluder.by_content(patch.path, patch.body)
+
+
+def _file(patch: FilePatch, excluded: Exclusion | None) -> FileChange:
+    def lines(sign: bytes) -> int | None:
+        if patch.binary or excluded == "binary":
+            return None
+        return patch.body.count(b"\n" + sign) + patch.body.startswith(sign)
+
+    return FileChange(
+        patch.path,
+        patch.old_path,
+        _STATUS.get(patch.letter, "modified"),
+        lines(b"+"),
+        lines(b"-"),
+        excluded,
+        executable=patch.modes[1] == EXECUTABLE,
+        digest="" if excluded else hashlib.sha256(patch.body).hexdigest()[:32],
+        body=bytes if excluded else partial(mask, patch.body),
+    )

@@ -1,0 +1,95 @@
+"""The `cervello` command. With no subcommand, it opens the workbench."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from cervello_tui import __version__
+from cervello_tui.cli.options import change_options, model_options
+from cervello_tui.domain.errors import CervelloError
+
+#: Each command's module in this package, and its line in `--help`, which therefore imports none of them.
+COMMANDS = {
+    "demo": ("demo", "Build a small lab repository and open the workbench on it."),
+    "review": ("review", "Review a change without a UI."),
+    "import": ("import_findings", "Take findings from another tool."),
+    "findings": ("findings", "List the change's open findings."),
+    "explain": ("explain", "Show one finding whole."),
+    "label": ("label", "Give the owner's verdict on a finding."),
+    "missed": ("missed", "Mark a defect that no reviewer raised."),
+    "confirm": ("confirm", "Pin a finding until its code changes."),
+    "dismiss": ("dismiss", "Hide a finding, here and in later reviews."),
+    "prelabel": ("prelabel", "Run the pre-labeler without a UI."),
+    "labels": ("labels", "Export and import label files."),
+    "stats": ("stats", "Show precision, recall, cost and agreement."),
+    "verify": ("verify", "Reproduce a finding in the sandbox."),
+    "fix": ("fix", "Propose a patch for a verified finding."),
+    "bisect": ("bisect", "Find the commit that broke a command."),
+    "eval": ("evaluate", "Compare reviewers on cases with known truth."),
+    "mcp": ("mcp", "Serve agents over MCP on stdio."),
+    "hook": ("hook", "Review before a push, or before an agent stops."),
+    "prune": ("prune", "Drop old checkpoints that hold no label."),
+    "completion": ("completion", "Print a shell completion script."),
+    "doctor": ("doctor", "Say what works on this machine, and how to mend the rest."),
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"cervello_tui.cli.{COMMANDS[cmd_name][0]}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Every command fails the same way: one message on stderr, and exit 2."""
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (CervelloError, OSError) as error:
+            from cervello_tui.cli.output import tell
+
+            named = isinstance(error, OSError) and error.filename
+            tell(f"cervello: {error.filename}: {error.strerror}" if named else f"cervello: {error}")  # type: ignore[union-attr]
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            click.echo("cervello: interrupted. Finished work is stored.", err=True)
+            ctx.exit(130)
+
+
+@click.group(cls=LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="cervello")
+@change_options
+@model_options("model", "labeler", "strategy", "max_cost", "guidelines")
+@click.pass_context
+def cli(ctx: click.Context, /, **chosen: Any) -> None:
+    """Label review findings beside the diff, and measure which reviewer earns your time.
+
+    With no command, opens the workbench on everything not yet pushed.
+    """
+    if ctx.invoked_subcommand is None:
+        from cervello_tui.cli.workbench import open_workbench
+
+        open_workbench(**chosen)
+    elif typed := [
+        name for name in ctx.params if ctx.get_parameter_source(name) == click.core.ParameterSource.COMMANDLINE
+    ]:
+        option = f"--{typed[0].replace('_', '-')}"
+        raise click.UsageError(f"Put {option} after the command: cervello {ctx.invoked_subcommand} {option} ...")
+
+
+def main() -> None:
+    # numpy's BLAS would start a thread for each core, which costs more than our small products gain.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    cli(sys.argv[1:], prog_name="cervello")

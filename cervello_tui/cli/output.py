@@ -1,0 +1,58 @@
+"""Results go to stdout and progress to stderr. No escape sequence in the text takes effect."""
+
+import json
+import sys
+from collections.abc import Sequence
+
+import click
+
+from cervello_tui.domain.finding import Finding
+from cervello_tui.domain.label import spoken
+from cervello_tui.domain.text import count, one_line, printable
+
+_COLOURS = {"critical": "red", "major": "yellow", "minor": "blue"}
+
+
+def say(text: str = "") -> None:
+    click.echo(printable(text))
+
+
+def tell(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def say_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2 if sys.stdout.isatty() else None))
+
+
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def styled(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
+    """Safe text for `click.echo`, which drops the style where stdout is not a terminal."""
+    from os import environ
+
+    return one_line(text) if environ.get("NO_COLOR") else click.style(one_line(text), colour, bold=bold, dim=dim)
+
+
+def say_findings(findings: Sequence[Finding], hidden: int = 0) -> None:
+    """Two lines a finding, and how many were left out."""
+    lines = []
+    for finding in findings:
+        facts = [finding.category, finding.reviewer]
+        facts += [finding.lifecycle] * (finding.lifecycle != "open") + ["refuted"] * bool(finding.refutation)
+        facts += [finding.status.replace("_", " ")] * (finding.status != "suspected_defect")
+        facts += [f"labelled {spoken(finding.label)}"] * bool(finding.label)
+        severity = styled(finding.severity, _COLOURS[finding.severity]) + " " * (8 - len(finding.severity))
+        lines.append(f"{styled(short_id(finding), dim=True)}  {severity}  {styled(finding.title, bold=True)}")
+        lines.append(f"{'':20}{one_line(str(finding.location))}  {styled(' · '.join(facts), dim=True)}")
+    if lines:
+        click.echo("\n".join(lines))
+    if hidden:
+        say(f"{count(hidden, 'finding')} hidden: dismissed, refuted or known false. See `cervello findings --hidden`.")
+
+
+def short_id(finding: Finding) -> str:
+    """Our own ids are hashes, so a prefix will do. One from a label file may share its start with many."""
+    return finding.id[:8] if len(finding.id) == 16 and finding.id.isalnum() else finding.id

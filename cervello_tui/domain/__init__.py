@@ -1,0 +1,1 @@
+"""The product's terms as frozen values. Nothing here does I/O."""

@@ -1,0 +1,1 @@
+"""The use cases, one a module. Each function takes the `Engine` first."""

@@ -1,0 +1,87 @@
+"""What the owner says about findings, and the everyday verbs that agents may use too."""
+
+from dataclasses import replace
+from typing import Literal
+
+from cervello_tui.domain.change import Checkpoint
+from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.finding import Category, Claim, Finding, Location, Severity
+from cervello_tui.domain.label import Label, Mark, Verdict
+from cervello_tui.domain.reviewer import MISSED
+from cervello_tui.domain.run import Run
+from cervello_tui.domain.text import digest
+from cervello_tui.engine.core import Engine
+from cervello_tui.store import checkpoints, labels
+
+
+def label(engine: Engine, finding: Finding, verdict: Verdict | None, *, reveal_after: bool = False) -> Finding:
+    """Commit the owner's verdict, or take it back with None. It records which pre-labels had been shown."""
+    with engine.store.transaction():
+        # Another process may have shown one since this finding was loaded.
+        seen = refreshed(engine, finding).shown
+        labels.add_label(engine.store, finding.alarm, Label(engine.owner, "owner", verdict, seen=seen))
+        return reveal(engine, finding) if reveal_after else refreshed(engine, finding)
+
+
+def reveal(engine: Engine, finding: Finding) -> Finding:
+    """Record that the finding's pre-labels are about to be shown. Labels made after this are not blind."""
+    with engine.store.transaction():
+        finding = refreshed(engine, finding)
+        unseen = sorted(finding.prelabels.keys() - set(finding.shown))
+        marks = [labels.add_mark(engine.store, finding.alarm, Mark("shown", engine.owner, by)) for by in unseen]
+    return replace(finding, marks=(*finding.marks, *marks))
+
+
+def mark(
+    engine: Engine,
+    finding: Finding,
+    kind: Literal["note", "confirm", "dismiss", "restore"],
+    text: str = "",
+    *,
+    by: str | None = None,
+) -> Finding:
+    """Add a note or an everyday verb. An agent signs as `agent:NAME`."""
+    labels.add_mark(engine.store, finding.alarm, Mark(kind, by or engine.owner, text))
+    return refreshed(engine, finding)
+
+
+def missed(
+    engine: Engine,
+    checkpoint: Checkpoint,
+    location: Location,
+    title: str = "",
+    category: Category = "other",
+    severity: Severity = "major",
+) -> Finding:
+    """Record a real defect that no reviewer raised."""
+    from cervello_tui.engine.recording import record
+
+    file = checkpoint.by_path.get(location.path)
+    if file is None or file.excluded:
+        raise CervelloError(f"{location.path} is not a reviewed file of this change ({checkpoint.title}).")
+    if not checkpoint.has_lines(*location):
+        raise CervelloError(f"{location} does not exist: the file's lines are 1 to {file.diff.last_line}.")
+    claim = Claim(location=location, category=category, severity=severity, title=title.strip() or "Missed defect")
+    run = Run(checkpoint.id, MISSED, "complete", id=digest(checkpoint.id, MISSED))
+    (finding,) = record(engine, checkpoint, run, [claim])
+    return label(engine, finding, "real")
+
+
+def mark_read(engine: Engine, checkpoint: Checkpoint, read: bool = True) -> None:
+    """Say that the owner has read the whole change, so that it counts toward recall."""
+    checkpoints.save(engine.store, checkpoint)
+    labels.add_mark(engine.store, checkpoint.id, Mark("read" if read else "unread", engine.owner))
+
+
+def is_read(engine: Engine, checkpoint: Checkpoint) -> bool:
+    marks = labels.marks_of(engine.store, [checkpoint.id])[checkpoint.id]
+    return bool(marks) and marks[-1].kind == "read"
+
+
+def refreshed(engine: Engine, finding: Finding) -> Finding:
+    """The same view of a finding, with its labels and marks as they now stand."""
+    return replace(
+        finding,
+        labels=tuple(labels.labels_of(engine.store, [finding.alarm])[finding.alarm]),
+        marks=tuple(labels.marks_of(engine.store, [finding.alarm])[finding.alarm]),
+    )

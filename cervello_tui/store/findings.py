@@ -1,0 +1,73 @@
+"""Findings, each loaded with its alarm's labels and marks."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from peewee import SQL, ColumnBase, Table, fn
+
+from cervello_tui.domain.finding import Evidence, Finding, Location
+from cervello_tui.store import labels
+from cervello_tui.store.database import Store, among, columns
+
+FINDING = Table("finding")
+_PLAIN = (
+    *("id", "alarm", "checkpoint", "run", "reviewer", "category", "severity", "confidence"),
+    *("rule", "call", "refutation", "title", "explanation", "suggestion"),
+)
+
+
+def add(store: Store, findings: Iterable[Finding]) -> int:
+    """Store findings, without their labels or marks; return how many were new."""
+    rows = (
+        {name: getattr(finding, name) for name in _PLAIN}
+        | finding.location._asdict()
+        | {"evidence": json.dumps([asdict(item) for item in finding.evidence])}
+        for finding in findings
+    )
+    return store.insert(FINDING, rows)
+
+
+def add_evidence(store: Store, id: str, evidence: Evidence) -> None:
+    appended = fn.json_insert(FINDING.c.evidence, "$[#]", fn.json(json.dumps(asdict(evidence))))
+    store.run(FINDING.update({FINDING.c.evidence: appended}).where(FINDING.c.id == id))
+
+
+def of_checkpoint(store: Store, checkpoint: str) -> list[Finding]:
+    return select(store, FINDING.c.checkpoint == checkpoint)
+
+
+def with_ids(store: Store, ids: Iterable[str]) -> list[Finding]:
+    return select(store, among(FINDING.c.id, ids))
+
+
+def ids_starting(store: Store, prefix: str, limit: int) -> list[str]:
+    query = FINDING.select(FINDING.c.id).where(FINDING.c.id.between(prefix, prefix + "\U0010ffff"))
+    return [id for (id,) in store.rows(query.order_by(FINDING.c.id).limit(limit))]
+
+
+def select(store: Store, where: ColumnBase | None = None, limit: int | None = None) -> list[Finding]:
+    """Oldest first. With no condition, every stored finding."""
+    later = FINDING.alias("later")
+    again = (
+        (later.c.alarm == FINDING.c.alarm) & (later.c.reviewer == FINDING.c.reviewer) & (later.c.seq > FINDING.c.seq)
+    )
+    query = FINDING.select(
+        fn.EXISTS(later.select(SQL("1")).where(again)),
+        *columns(FINDING, f"path start_line end_line evidence {' '.join(_PLAIN)}"),
+    )
+    with store.snapshot():
+        rows = store.rows((query if where is None else query.where(where)).order_by(FINDING.c.seq).limit(limit))
+        alarms = {row[6] for row in rows}
+        labelled, marked = labels.labels_of(store, alarms), labels.marks_of(store, alarms)
+    return [
+        Finding(
+            superseded=bool(superseded),
+            location=Location(path, start_line, end_line),
+            evidence=() if evidence == "[]" else tuple(Evidence(**item) for item in json.loads(evidence)),
+            labels=tuple(labelled.get(plain[1], ())),
+            marks=tuple(marked.get(plain[1], ())),
+            **dict(zip(_PLAIN, plain, strict=True)),
+        )
+        for superseded, path, start_line, end_line, evidence, *plain in rows
+    ]

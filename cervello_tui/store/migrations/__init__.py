@@ -1,0 +1,1 @@
+"""Applied in order by number. A released migration never changes: add another."""
