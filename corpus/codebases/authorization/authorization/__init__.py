@@ -1,0 +1,1 @@
+"""Sign-in and role-based access control for a tree of resources."""
