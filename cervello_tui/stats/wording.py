@@ -1,0 +1,63 @@
+"""How a rate and a comparison are printed, on every surface."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+
+from cervello_tui.stats.intervals import Rate
+
+DASH = "–"
+INSUFFICIENT = "insufficient evidence"
+
+
+def percent(share: float) -> str:
+    """Only none reads 0%, and only all reads 100%."""
+    return "<1%" if 0 < share <= 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def span(rate: Rate) -> str:
+    """`48–76%`. It is rounded outward, so it never looks narrower than it is."""
+    return f"{math.floor(round(rate.low * 100, 6))}–{math.ceil(round(rate.high * 100, 6))}%"
+
+
+def rate_text(rate: Rate | None, k: int | None = None, n: int | None = None) -> str:
+    """`62% (48–76%)`, or with counts `62% (48–76%) 31/50`. A dash where there is no denominator."""
+    if rate is None:
+        return DASH
+    return f"{percent(rate.value)} ({span(rate)})" + (f" {k:,}/{n:,}" if k is not None and n else "")
+
+
+def amount_text(rate: Rate | None, written: Callable[[float], str] = "{:.2f}".format) -> str:
+    """What is not a share, such as kappa or a cost: `0.17 (0.03 to 0.30)`."""
+    if rate is None:
+        return DASH
+    high = f"to {written(rate.high)}" if math.isfinite(rate.high) else "or more"
+    return f"{written(rate.value)} ({written(rate.low)} {high})"
+
+
+def duration(seconds: float) -> str:
+    if seconds >= 120:
+        return f"{seconds / 60:,.0f} min"
+    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s" if seconds >= 0.1 else f"{seconds * 1000:.0f} ms"
+
+
+def wins(rates: Mapping[str, Rate | None]) -> dict[str, list[str]]:
+    """For each name, best first, those whose intervals lie wholly below its own. One that beats none is left out."""
+    ranked = sorted(((name, rate) for name, rate in rates.items() if rate), key=lambda item: (-item[1].low, item[0]))
+    beaten = {name: [other for other, theirs in ranked if rate.above(theirs)] for name, rate in ranked}
+    return {name: others for name, others in beaten.items() if others}
+
+
+def comparison(measure: str, rates: Mapping[str, Rate | None]) -> str:
+    """A sentence that names a winner only where intervals do not overlap. Empty with fewer than two rates."""
+    measured = sum(rate is not None for rate in rates.values())
+    if measured < 2:
+        return ""
+    if not (won := wins(rates)):
+        return f"{measure}: {INSUFFICIENT} to name a winner, as the intervals overlap."
+    said = "; ".join(f"{name} beats {listed(others)}" for name, others in won.items())
+    undecided = sum(map(len, won.values())) < math.comb(measured, 2)
+    return f"{measure}: {said}." + (f" Other pairs: {INSUFFICIENT}." if undecided else "")
+
+
+def listed(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
