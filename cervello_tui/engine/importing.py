@@ -1,0 +1,137 @@
+"""Taking findings from another tool, so that it can be measured like any reviewer."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from cervello_tui.domain.change import Checkpoint
+from cervello_tui.domain.finding import Claim, Finding
+from cervello_tui.domain.run import Problem, Run
+from cervello_tui.domain.spend import Usage
+from cervello_tui.domain.text import digest
+from cervello_tui.engine import changes, recording
+from cervello_tui.engine.core import Engine
+from cervello_tui.importers import formats, names
+from cervello_tui.importers.placing import Placed, place
+from cervello_tui.importers.result import Reading
+from cervello_tui.store import findings
+
+
+@dataclass
+class Report:
+    """`imported`, the invalid and the skipped add up to `read`."""
+
+    checkpoint: Checkpoint
+    read: int
+    imported: int = 0
+    #: What each result cited that does not exist.
+    invalid: list[str] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+    reviewers: list[str] = field(default_factory=list)
+    #: The file's findings, including those that an earlier import stored.
+    findings: list[Finding] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "checkpoint": self.checkpoint.id,
+            "read": self.read,
+            "imported": self.imported,
+            "invalid_location": len(self.invalid),
+            "skipped": self.skipped.total(),
+            "skipped_because": dict(self.skipped.most_common()),
+            "reviewers": self.reviewers,
+            "notices": self.notices,
+            "findings": [finding.to_json() for finding in self.findings],
+        }
+
+
+def import_findings(
+    engine: Engine,
+    checkpoint: Checkpoint,
+    data: bytes,
+    name: str,
+    *,
+    reviewer: str | None = None,
+    all_files: bool = False,
+    directory: Path | None = None,
+) -> Report:
+    """Store the file's results as findings on the checkpoint. A malformed file stores nothing."""
+    reading = formats.read(data, name)
+    if reviewer is not None:
+        reading = _signed(reading, names.from_user(reviewer))
+    placement = place(reading.results, changes.tree(engine, checkpoint), directory=directory, all_files=all_files)
+    report = Report(checkpoint, len(reading.results))
+    report.notices += [f"Read {root} as this repository's root." for root in placement.foreign_roots]
+    by_tool = {tool: Placed() for tool in reading.tools} | placement.by_tool
+    if not by_tool:
+        report.notices.append(f"{name} names no tool and holds no results, so nothing was recorded.")
+    if by_tool and not checkpoint.files and not all_files:
+        report.notices.append(f"The change ({checkpoint.title}) is empty. Choose another with --base or --commit.")
+    standing = findings.of_checkpoint(engine.store, checkpoint.id)
+    stored = {(finding.reviewer, _said(finding)): finding for finding in standing}
+    for tool, placed in by_tool.items():
+        report.invalid += placed.invalid
+        report.skipped += placed.skipped
+        # A tool whose every result was left out, such as the author of a reply, has not reviewed the change.
+        if tool in reading.tools or placed.claims or placed.invalid:
+            _record(engine, report, tool, placed, stored, failed=tool in reading.failed)
+    return report
+
+
+def _signed(reading: Reading, reviewer: str) -> Reading:
+    results = [replace(result, tool=reviewer) for result in reading.results]
+    return Reading(results, [reviewer], {reviewer} if reading.failed else set())
+
+
+def _said(claim: Claim) -> tuple[object, ...]:
+    return claim.location, claim.category, claim.rule, claim.title, claim.explanation
+
+
+def _record(
+    engine: Engine,
+    report: Report,
+    tool: str,
+    placed: Placed,
+    stored: dict[tuple[str, tuple[object, ...]], Finding],
+    *,
+    failed: bool,
+) -> None:
+    checkpoint, reviewer = report.checkpoint, names.from_file(tool)
+    distinct = {_said(claim): claim for claim in reversed(placed.claims)}
+    # Our own export names our own reviewers. Read back in, its findings are the ones already there.
+    ours = {said: stored[tool, said] for said in distinct if tool != reviewer and (tool, said) in stored}
+    claims = [claim for said, claim in reversed(distinct.items()) if said not in ours]
+    found = []
+    if claims or placed.invalid or not ours:
+        run = _run(checkpoint, reviewer, claims, placed.invalid, failed=failed)
+        found = recording.record(engine, checkpoint, run, claims)
+        report.reviewers.append(reviewer)
+        report.notices += [problem.message for problem in run.problems]
+    added = sum((reviewer, _said(finding)) not in stored for finding in found)
+    stored |= {(reviewer, _said(finding)): finding for finding in found}
+    report.imported += added
+    report.skipped += Counter(
+        {
+            "already stored": len(ours) + len(found) - added,
+            "a duplicate": len(placed.claims) - len(ours) - len(found),
+        }
+    )
+    report.findings += [*ours.values(), *found]
+
+
+def _run(checkpoint: Checkpoint, reviewer: str, claims: list[Claim], invalid: list[str], *, failed: bool) -> Run:
+    paths = tuple(file.path for file in checkpoint.included)
+    return Run(
+        checkpoint.id,
+        reviewer,
+        "incomplete" if failed else "complete",
+        reviewed=() if failed else paths,
+        problems=(Problem(f"{reviewer} says that it did not finish. Run it again.", paths),) if failed else (),
+        claims=len(claims) + len(invalid),
+        invalid_location=len(invalid),
+        usage=Usage(dollars=None),
+        # The same results make the same run, so a second import adds nothing to any statistic.
+        id=digest(checkpoint.id, reviewer, sorted(map(_said, claims)), sorted(invalid), failed),
+    )

@@ -1,0 +1,1 @@
+"""Reads the files that users bring: other tools' findings, and label files."""
