@@ -1,0 +1,1 @@
+"""Runs other programs: with limits, and where needed shut off from the machine."""
