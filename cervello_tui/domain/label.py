@@ -9,6 +9,10 @@ LabelKind = Literal["owner", "model"]
 #: On an alarm: `note`, `confirm`, `dismiss`, `restore` (takes back either), `shown` (the text names the pre-labeler).
 #: On a checkpoint: `read` (the owner read all of it) and `unread`.
 MarkKind = Literal["note", "confirm", "dismiss", "restore", "shown", "read", "unread"]
+#: In `Label.seen`, from a label file that says only that the label was not blind.
+EVERY_LABELER = "*"
+#: A label file may give no times. Its labels then count up from 0, and stay below this.
+FIRST_DATE = 1_000_000
 
 
 class Label(NamedTuple):
@@ -25,6 +29,9 @@ class Label(NamedTuple):
     @property
     def blind(self) -> bool:
         return not self.seen
+
+    def saw(self, labeler: str) -> bool:
+        return labeler in self.seen or EVERY_LABELER in self.seen
 
 
 class Mark(NamedTuple):
