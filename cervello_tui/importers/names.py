@@ -22,7 +22,7 @@ def from_user(name: str) -> str:
         raise CervelloError(f"--reviewer needs a name of 1 to {MAX_TITLE} characters.")
     if _is_ours(name):
         raise CervelloError(
-            f"`{name}` would be counted as one of Cervello's own reviewers. Choose another, such as `{_IMPORTED}{name}`."
+            f"`{name}` would count as one of Cervello's own reviewers. Choose another, such as `{_IMPORTED}{name}`."
         )
     return name
 
