@@ -1,0 +1,1 @@
+"""Chooses the code outside a diff that a reviewer needs to see."""

@@ -1,0 +1,111 @@
+"""The checkpoint's files, read and parsed on demand."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from cervello_tui.checkpoint.tree import Tree
+from cervello_tui.retrieval import names
+from cervello_tui.retrieval.cache import Cache
+from cervello_tui.retrieval.search import search
+from cervello_tui.retrieval.source import Source
+from cervello_tui.syntax.grammars import language_of
+from cervello_tui.syntax.symbols import Symbol, symbols_of
+
+#: Lines this long on average are a bundler's or a generator's.
+_MINIFIED = 200
+
+
+class Library:
+    """Everything comes through `Tree`, so exclusions and masking apply to it."""
+
+    def __init__(self, tree: Tree, cache: Cache) -> None:
+        self.tree = tree
+        self._cache = cache
+        self._sources: dict[str, Source | None] = {}
+
+    def read(self, paths: Iterable[str]) -> list[Source]:
+        """Those that exist and may be shown, in the order asked for."""
+        paths = list(dict.fromkeys(paths))
+        missing = [path for path in paths if path not in self._sources]
+        contents = self.tree.read(missing)
+        for path in missing:
+            content = contents.get(path, b"")
+            readable = 0 < len(content) < _MINIFIED * (content.count(b"\n") + 10)
+            self._sources[path] = Source(path, content, self._symbols(path, content, "new")) if readable else None
+        return [source for path in paths if (source := self._sources[path])]
+
+    def old_side(self, path: str) -> Source:
+        content = self.tree.checkpoint.by_path[path].content("old")
+        return Source(path, content, self._symbols(path, content, "old"))
+
+    def size(self, path: str) -> int:
+        return entry.size if (entry := self.tree.unchanged.get(path)) else len(self._changed.get(path, ""))
+
+    def search(
+        self, defined: Collection[str], mentioned: Collection[str], like: Collection[str]
+    ) -> dict[str, list[str]]:
+        """See `search`. Code is looked for among files of the same languages as those in `like`."""
+        families = {names.family(path) for path in like}
+        pathspecs = (
+            [] if None in families else sorted(f"*.{end}" for end in self._ends if names.family(f".{end}") in families)
+        )
+        unchanged, base = self.tree.unchanged, self.tree.checkpoint.base
+        found: dict[str, list[str]] = defaultdict(list)
+        if base and unchanged:
+            asked = (base, sorted(defined), sorted(mentioned), pathspecs)
+            for name, paths in self._cache.get(asked, lambda: search(self.tree.repo, *asked)).items():
+                found[name] = [path for path in paths if path in unchanged]
+        for name in (*defined, *mentioned):
+            found[name] += self._changed_words.get(name, [])
+        return {name: paths for name, paths in sorted(found.items()) if paths}
+
+    @cached_property
+    def modules(self) -> dict[str, list[str]]:
+        """Files with a grammar, by the name that imports them."""
+        found = defaultdict(list)
+        for path in self._paths:
+            if names.family(path):
+                found[names.module(path)[1]].append(path)
+        return dict(found)
+
+    @cached_property
+    def tests(self) -> dict[str, list[str]]:
+        """Test files, by the name of the file that they seem to test."""
+        found = defaultdict(list)
+        for path in self._paths:
+            if ("est" in path or "spec" in path) and names.is_test(path):
+                tested = names.stem(path).removeprefix("test_")
+                for suffix in ("_test", "_spec", "Tests", "Test"):
+                    tested = tested.removesuffix(suffix)
+                found[tested].append(path)
+        return dict(found)
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return self.tree.paths()
+
+    @cached_property
+    def _ends(self) -> set[str]:
+        return {path.rpartition(".")[2] for path in self._paths}
+
+    @cached_property
+    def _changed(self) -> dict[str, str]:
+        contents = self.tree.read(file.path for file in self.tree.checkpoint.included)
+        return {path: content.decode(errors="replace") for path, content in contents.items()}
+
+    @cached_property
+    def _changed_words(self) -> dict[str, list[str]]:
+        """git cannot search the new side, which may never have been committed."""
+        found = defaultdict(list)
+        for path, text in self._changed.items():
+            for word in set(names.WORD.findall(text)):
+                found[word].append(path)
+        return dict(found)
+
+    def _symbols(self, path: str, content: bytes, side: str) -> list[Symbol]:
+        if not (language := language_of(path)):
+            return []
+        file = self.tree.checkpoint.by_path.get(path)
+        key = (language, file.digest, side) if file else (language, self.tree.unchanged[path].blob)
+        return [Symbol(*row) for row in self._cache.get(key, lambda: symbols_of(path, content))]

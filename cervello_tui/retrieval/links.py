@@ -1,0 +1,80 @@
+"""Which definition a reference probably means, judged by imports, qualifiers and owners, without types."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from cervello_tui.retrieval import names
+from cervello_tui.retrieval.names import Reference
+from cervello_tui.retrieval.source import Source, Unit
+from cervello_tui.syntax.symbols import Symbol
+
+_terms = lru_cache(maxsize=1 << 14)(names.terms)
+_LIKELY_ENOUGH = 0.05
+
+
+class Links:
+    def __init__(self, sources: Sequence[Source], deleted: Sequence[Unit]) -> None:
+        """Deleted units stay definitions, so that the callers which they leave behind are found."""
+        self._sources = [source for source in sources if source.family]
+        self._definitions: dict[str, list[tuple[Symbol, Unit]]] = defaultdict(list)
+        for source in self._sources:
+            for name, found in source.definitions.items():
+                self._definitions[name] += found
+        for unit in deleted:
+            if unit.symbol:
+                self._definitions[unit.symbol.name].append((unit.symbol, unit))
+        self._meanings: dict[tuple[Source, str, Reference], dict[Unit, float]] = {}
+        self._closeness = lru_cache(maxsize=None)(Source.closeness)
+
+    def meanings(self, source: Source, scope: str, reference: Reference) -> dict[Unit, float]:
+        """Each unit that the reference may mean, with its likelihood. They add up to 1 at most."""
+        if reference.name not in self._definitions:
+            return {}
+        if (key := (source, scope, reference)) not in self._meanings:
+            fits = {
+                unit: self._fit(source, scope, reference.qualifier, symbol, unit.source)
+                for symbol, unit in self._definitions[reference.name]
+                if unit.source.family == source.family and (source.is_test or not unit.source.is_test)
+            }
+            total = max(1, sum(fits.values()))
+            self._meanings[key] = {unit: fit / total for unit, fit in fits.items() if fit / total >= _LIKELY_ENOUGH}
+        return self._meanings[key]
+
+    def users(self, name: str, target: Unit) -> Iterator[tuple[Unit, float]]:
+        """The units that refer to the target by this name, each with the likelihood that it does."""
+        for source in self._sources:
+            for unit in source.users.get(name, ()) if name in source.text else ():
+                found = (self.meanings(source, unit.scope, ref) for ref in unit.references if ref.name == name)
+                if unit is not target and (likelihood := max((each.get(target, 0) for each in found), default=0)):
+                    yield unit, likelihood
+
+    def namesakes(self, symbol: Symbol) -> list[Unit]:
+        """Other types' methods of the same name: the one that it overrides, and other implementations."""
+        found = self._definitions.get(symbol.name, ())
+        return [unit for other, unit in found if other.kind == "function" and other.owner not in ("", symbol.owner)]
+
+    def _fit(self, source: Source, scope: str, qualifier: str, symbol: Symbol, home: Source) -> float:
+        """1 is a fair guess; more is near certainty, which crowds the other guesses out."""
+        closeness = self._closeness(source, home.path)
+        if not qualifier:
+            if symbol.owner:
+                return 0
+            if home.path == source.path:
+                return 20
+            return 3 * closeness if symbol.name in source.imported or (source.family == "go" and closeness == 1) else 0
+        if not symbol.owner:
+            return (
+                5 * closeness
+                if qualifier == names.module(home.path)[1]
+                else 0.3 * closeness * (qualifier in source.imported)
+            )
+        owner = symbol.owner.rpartition(".")[2]
+        if qualifier == owner or (qualifier in names.SELF and symbol.owner == scope):
+            return 20 * closeness
+        fit = closeness * (1 if owner in source.users or owner in source.imported else 0.4)
+        if qualifier in names.SELF:
+            # Inherited, perhaps; but most such names are attributes that a constructor sets.
+            return fit / 3
+        # `self._ledger.post` means `Ledger.post`.
+        return 1 + 5 * fit if _terms(qualifier) & (_terms(owner) | _terms(names.stem(home.path))) else fit

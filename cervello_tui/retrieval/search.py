@@ -1,0 +1,54 @@
+"""One `git grep` over the base commit, which tells which files are worth reading."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from itertools import groupby
+
+from cervello_tui.git.repository import Repository, path_text
+from cervello_tui.git.runner import GitError
+
+# The user's own grep settings would reshape the output.
+_OPTIONS = ("-z", "-o", "-I", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
+#: What comes before a name that is being defined, and what comes after one that needs no keyword.
+_KEYWORD = r"\b(?:def|class|func|fn|function\*?|struct|enum|trait|interface|type|static|const)(?: \([^)\n]*\))? "
+_MODIFIERS = r"^(?:[ \t]+(?:(?:public|private|protected|static|async|get) )*(?=\w+\(.*\{\r?$)|\t?(?=\w+ ?[:=]))"
+_NO_MATCH = 1
+
+
+def search(
+    repo: Repository, commit: str, defined: Collection[str], mentioned: Collection[str], pathspecs: Collection[str]
+) -> dict[str, list[str]]:
+    """For each name, the files that seem to define it (for `defined`) or that hold it at all (for `mentioned`)."""
+    patterns = [rf"(?:{_KEYWORD}|{_MODIFIERS})\K{_any_of(defined)}(?!\w)"] if defined else []
+    patterns += [rf"(?<!\w){_any_of(mentioned)}(?!\w)"] if mentioned else []
+    if not patterns:
+        return {}
+    try:
+        output = _grep(repo, ["-P", "-e", "|".join(patterns)], commit, pathspecs)
+    except GitError:
+        # Some builds of git have no Perl patterns. Plain words are slower and find more than is needed.
+        words = (word for name in sorted({*defined, *mentioned}) for word in ("-e", name))
+        output = _grep(repo, ["-F", "-w", *words], commit, pathspecs)
+    found = defaultdict(list)
+    for path, name in sorted(set(re.findall(rb"[^:]*:([^\0]*)\0(.*)\n", output))):
+        found[name.decode(errors="replace")].append(path_text(path))
+    return found
+
+
+def _grep(repo: Repository, pattern: list[str], commit: str, pathspecs: Collection[str]) -> bytes:
+    try:
+        return repo.read("grep", *_OPTIONS, *pattern, commit, "--", *pathspecs, env={"LC_ALL": "C"})
+    except GitError as error:
+        if error.status == _NO_MATCH:
+            return b""
+        raise
+
+
+def _any_of(words: Iterable[str]) -> str:
+    """A pattern shaped as a tree of prefixes, so that hundreds of words cost little more than one."""
+    branches = []
+    for first, group in groupby(sorted(words), key=lambda word: word[:1]):
+        rests = [word[1:] for word in group]
+        branches.append(first + (rests[0] if len(rests) == 1 else _any_of(rests)))
+    return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"
