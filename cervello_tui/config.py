@@ -39,6 +39,8 @@ class Config(Rules):
     max_cost: float = 5.0
     #: Seconds for each model call.
     timeout: float = 300.0
+    #: Tokens of context to ask of Ollama. More takes more memory.
+    ollama_context: int = 16_384
     #: Coding CLIs for `command:NAME`, each as its argument list.
     commands: dict[str, tuple[str, ...]] = field(default_factory=dict)
     #: Further checks, each an argument list that prints SARIF.

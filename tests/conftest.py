@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.model_server import ModelServer
 from tests.support.project import OWNER, Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
@@ -34,6 +35,15 @@ def isolated(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path / "repo")
+
+
+@pytest.fixture
+def model_server(isolated, monkeypatch):
+    """A scripted model, reached as `anthropic:ID` or `ollama:NAME`."""
+    with ModelServer() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server
 
 
 @pytest.fixture
