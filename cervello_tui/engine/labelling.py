@@ -1,9 +1,11 @@
 """What the owner says about findings, and the everyday verbs that agents may use too."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
 from cervello_tui.domain.change import Checkpoint
+from cervello_tui.domain.clock import now
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Category, Claim, Finding, Location, Severity
 from cervello_tui.domain.label import Label, Mark, Verdict
@@ -30,6 +32,15 @@ def reveal(engine: Engine, finding: Finding) -> Finding:
         unseen = sorted(finding.prelabels.keys() - set(finding.shown))
         marks = [labels.add_mark(engine.store, finding.alarm, Mark("shown", engine.owner, by)) for by in unseen]
     return replace(finding, marks=(*finding.marks, *marks))
+
+
+def reveal_all(engine: Engine, findings: Sequence[Finding]) -> list[Finding]:
+    """`reveal` in one write, for the pre-labels that these findings were loaded with."""
+    unseen = {finding.alarm: sorted(finding.prelabels.keys() - set(finding.shown)) for finding in findings}
+    at = now()
+    marks = {alarm: [Mark("shown", engine.owner, by, at) for by in names] for alarm, names in unseen.items() if names}
+    labels.insert_marks(engine.store, ((alarm, mark) for alarm, new in marks.items() for mark in new))
+    return [replace(one, marks=(*one.marks, *marks[one.alarm])) if one.alarm in marks else one for one in findings]
 
 
 def mark(
