@@ -8,6 +8,9 @@ from cervello_tui.syntax.grammars import language_of
 
 WORD = re.compile(r"[^\W\d]\w*")
 _CHAIN = re.compile(r"\.?\b[^\W\d]\w*(?:(?:[?!]?\.|::)[^\W\d]\w*)*")
+_WRITE = re.compile(
+    r"\.(\w+)(?:\[[^\]\n]{0,80}\])?(?: ?[-+*|]?=(?!=)|\+\+|\.(?:append|add|push|insert|extend|update|set|pop|remove|sort)\w*\()"
+)
 _TERM = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|__tests__|specs?|testdata)/|(?:^|/)(?:test_|conftest\.)|[._](?:test|spec)\.|Tests?\.\w+$"
@@ -39,6 +42,11 @@ def _links(chain: str) -> tuple[Reference, ...]:
 def terms(text: str) -> frozenset[str]:
     """The plain words inside names, singular: `binding` and `store` for `BindingStore` or `bindings_store`."""
     return frozenset(term.lower().removesuffix("s") for term in set(_TERM.findall(text)))
+
+
+def sets(text: str, field: str) -> bool:
+    """Whether the code seems to assign to a field of this name, or to alter what it holds."""
+    return any(match[1] == field for match in _WRITE.finditer(text))
 
 
 def is_test(path: str) -> bool:

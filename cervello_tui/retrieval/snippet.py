@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cervello_tui.domain.diff import merge_ranges
 from cervello_tui.domain.finding import Location
 from cervello_tui.domain.text import one_line
 from cervello_tui.providers.prompts import estimate_tokens
@@ -14,6 +13,8 @@ from cervello_tui.retrieval.source import Source
 #: Below this score a passage is more likely to distract than to help, however much room is left.
 _WORTH_READING = 0.04
 _MAX_LINE = 240
+#: After this many passages that did not fit, the budget is as good as spent.
+_MISFITS = 20
 
 
 @dataclass(frozen=True)
@@ -39,39 +40,56 @@ class Passage(NamedTuple):
 
 
 def pack(passages: Iterable[Passage], budget_tokens: int, shown: Mapping[str, Collection[int]]) -> list[Snippet]:
-    """The best passages that fit, best first. No line comes twice, and none that is already shown."""
-    taken: dict[str, set[int]] = defaultdict(set, {path: set(lines) for path, lines in shown.items()})
-    sized = [
-        (passage, _cost(_snippets(passage, taken[passage.source.path])))
-        for passage in passages
-        if passage.score >= _WORTH_READING
-    ]
-    # Length counts against a passage, though less than in proportion: a long one also tells more.
-    sized.sort(key=lambda item: (-item[0].score / (item[1] + 50) ** 0.5, item[0].source.path, item[0].spans[0].start))
-    chosen: list[Snippet] = []
-    for passage, _ in sized:
-        snippets = _snippets(passage, taken[passage.source.path])
-        if (cost := _cost(snippets)) <= budget_tokens:
+    """The best passages that fit, less the lines already shown. Files come best first, each in its own order."""
+    # Length counts against a passage, though far less than in proportion: a long one also tells more.
+    ranked = sorted(
+        (passage for passage in passages if passage.score >= _WORTH_READING),
+        key=lambda passage: (-passage.score / (sum(map(len, passage.spans)) + 6) ** 0.3, passage.source.path),
+    )
+    chosen: dict[str, list[Passage]] = defaultdict(list)
+    snippets: dict[str, list[Snippet]] = {}
+    misfits = 0
+    for passage in ranked:
+        path = passage.source.path
+        more = _snippets([*chosen[path], passage], shown.get(path, ()))
+        if (cost := _cost(more) - _cost(snippets.get(path, []))) <= budget_tokens:
             budget_tokens -= cost
-            chosen += snippets
-            taken[passage.source.path].update(*passage.spans)
-    return chosen
+            chosen[path].append(passage)
+            snippets[path] = more
+        elif (misfits := misfits + 1) == _MISFITS:
+            break
+    return [snippet for of_file in snippets.values() for snippet in of_file]
 
 
 def _cost(snippets: list[Snippet]) -> int:
     return sum(estimate_tokens(snippet.render()) for snippet in snippets)
 
 
-def _snippets(passage: Passage, taken: set[int]) -> list[Snippet]:
-    lines = passage.source.lines
-    free = [range(line, line + 1) for span in passage.spans for line in span if line not in taken]
-    snippets = []
-    for span in merge_ranges(free):
-        if filled := [line for line in span if 1 <= line <= len(lines) and lines[line - 1].strip()]:
-            cut = (
-                line if len(line) <= _MAX_LINE else f"{line[:_MAX_LINE]}…" for line in lines[filled[0] - 1 : filled[-1]]
-            )
-            snippets.append(
-                Snippet(Location(passage.source.path, filled[0], filled[-1]), passage.reason, "\n".join(cut))
-            )
-    return snippets
+def _snippets(passages: list[Passage], shown: Collection[int]) -> list[Snippet]:
+    """One file's passages. Those with only empty lines between them join, under the best one's reason."""
+    source = passages[0].source
+    ranks = {
+        line: rank
+        for rank, passage in reversed(list(enumerate(passages)))
+        for span in passage.spans
+        for line in span
+        if 1 <= line <= len(source.lines) and line not in shown and source.lines[line - 1].strip()
+    }
+    runs: list[list[int]] = []
+    for line in sorted(ranks):
+        between = range(runs[-1][-1] + 1, line) if runs else ()
+        if not runs or any(other in shown or source.lines[other - 1].strip() for other in between):
+            runs.append([])
+        runs[-1].append(line)
+    return [
+        Snippet(
+            Location(source.path, run[0], run[-1]),
+            passages[min(map(ranks.__getitem__, run))].reason,
+            "\n".join(map(_cut, source.lines[run[0] - 1 : run[-1]])),
+        )
+        for run in runs
+    ]
+
+
+def _cut(line: str) -> str:
+    return line if len(line) <= _MAX_LINE else f"{line[:_MAX_LINE]}…"

@@ -17,6 +17,7 @@ _IMPORT = re.compile(
               [ ] [^\n({]* (?:\([^)]{0,4000}\)|\{[^;=]{0,4000}?\})? .*
             | ^(?:const|let|var)[ ][^=;]{1,2000}=[ ]*require\(.*"""
 )
+_BARE = re.compile(r"\s*(?:(?:export|default|pub) )*(?:class|impl|trait|interface|mod) \w+ ?[:{]\s*")
 #: A unit up to this long is shown whole. Of a longer one, only the start and the lines that matter.
 _WHOLE = 45
 _START, _AROUND, _PLACES = 12, 6, 3
@@ -52,6 +53,11 @@ class Unit:
     def scope(self) -> str:
         """The type that `self` means here."""
         return "" if not self.symbol else self.name if self.symbol.kind == "type" else self.symbol.owner
+
+    @property
+    def is_bare(self) -> bool:
+        """A line such as `class Ledger:` says nothing that the name did not."""
+        return self.symbol is not None and self.symbol.kind != "value" and bool(_BARE.fullmatch(self.text))
 
     def excerpt(self, wanted: Collection[str]) -> list[range]:
         """All of it or, if it is long, its start and the first few places that mention the wanted names."""
