@@ -2,8 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     import numpy as np
@@ -16,6 +16,10 @@ RESAMPLES = 2000
 SEED = 20240229
 #: The fewest clusters for which coverage has been checked.
 ENOUGH_CLUSTERS = 10
+#: How alike the trials of one cluster are taken to be, and how many sightings of the rarer outcome that is worth.
+_ASSUMED_CORRELATION, _ASSUMED_WEIGHT = 0.3, 5
+#: Draws to a batch: few enough to stay in the processor's cache.
+_BATCH = 16_000
 
 
 class Rate(NamedTuple):
@@ -29,8 +33,8 @@ class Rate(NamedTuple):
         """Whether the whole of this interval lies above the other."""
         return self.low > other.high
 
-    def widened(self, low: float, high: float) -> "Rate":
-        return Rate(self.value, min(self.low, low), max(self.high, high))
+    def widened(self, bounds: tuple[float, float] | None) -> "Rate":
+        return Rate(self.value, min(self.low, bounds[0]), max(self.high, bounds[1])) if bounds else self
 
 
 def rate_json(rate: Rate | None) -> dict[str, float | None] | None:
@@ -47,11 +51,31 @@ def wilson(k: float, n: float) -> Rate | None:
     return Rate(k / n, centre - reach if k else 0.0, centre + reach if k < n else 1.0)
 
 
+def clustered_wilson(clusters: Sequence[tuple[float, float]]) -> Rate | None:
+    """Wilson's interval from each cluster's (k, n), for as many independent trials as the clusters are worth.
+
+    A bootstrap cannot see the bad change that the sample lacks. So while one outcome is rare, the design effect
+    leans on an assumed likeness within clusters; as that outcome is seen more often, the measured one takes over.
+    """
+    hits, trials = sum(k for k, _ in clusters), sum(n for _, n in clusters)
+    kinds = Counter(row for row in clusters if row[1]).items()
+    count = sum(times for _, times in kinds)
+    if count < 2:
+        return wilson(hits, trials)
+    share, rarer = hits / trials, min(hits, trials - hits)
+    spread = math.fsum(times * (k - share * n) ** 2 for (k, n), times in kinds) * count / (count - 1)
+    measured = spread / (hits * (1 - share)) if rarer else 0
+    assumed = 1 + _ASSUMED_CORRELATION * (sum(times * n * n for (_, n), times in kinds) / trials - 1)
+    effect = max(1, (rarer * measured + _ASSUMED_WEIGHT * assumed) / (rarer + _ASSUMED_WEIGHT))
+    rate = wilson(hits / effect, trials / effect)
+    return rate and rate._replace(value=share)
+
+
 def proportion(clusters: Iterable[tuple[float, float]]) -> Rate | None:
     """The pooled share from each cluster's (k, n): a bootstrap over the clusters, widened to Wilson's interval."""
     rows = [(k, n) for k, n in clusters if n]
-    rate = wilson(sum(k for k, _ in rows), sum(n for _, n in rows))
-    return rate and rate.widened(*Bootstrap(rows).interval(lambda k, n: k / n) or (rate.low, rate.high))
+    rate = clustered_wilson(rows)
+    return rate and rate.widened(Bootstrap(rows).interval(lambda k, n: k / n))
 
 
 def ratio(clusters: Iterable[tuple[float, int, int]]) -> Rate | None:
@@ -60,12 +84,12 @@ def ratio(clusters: Iterable[tuple[float, int, int]]) -> Rate | None:
     The bootstrap is widened to what Wilson's interval for k of n allows. None where nothing succeeded.
     """
     rows = list(clusters)
-    amount, n = math.fsum(row[0] for row in rows), sum(row[2] for row in rows)
-    share = wilson(k := sum(row[1] for row in rows), n)
-    if not share or not k:
+    amount, hits, trials = (math.fsum(row[column] for row in rows) for column in range(3))
+    share = clustered_wilson([(k, n) for _, k, n in rows])
+    if not share or not hits:
         return None
-    rate = Rate(amount / k, amount / (n * share.high), amount / (n * share.low))
-    return rate.widened(*Bootstrap(rows).interval(lambda amount, k, _: amount / k) or (rate.low, rate.high))
+    rate = Rate(amount / hits, amount / (trials * share.high), amount / (trials * share.low))
+    return rate.widened(Bootstrap(rows).interval(lambda amount, k, _: amount / k))
 
 
 class Bootstrap:
@@ -76,7 +100,7 @@ class Bootstrap:
         self._clusters = sum(times for _, times in kinds)
         self._totals = _resample(kinds, self._clusters) if len(kinds) > 1 else None
 
-    def interval(self, statistic: Callable[..., "Floats"]) -> tuple[float, float] | None:
+    def interval(self, statistic: Callable[..., Any]) -> tuple[float, float] | None:
         """The bounds for a function of the columns' totals. None where the clusters do not vary."""
         if self._totals is None:
             return None
@@ -100,11 +124,11 @@ def _resample(kinds: list[tuple[tuple[float, ...], int]], clusters: int) -> "Flo
         totals: Floats = random.multinomial(clusters, times / clusters, RESAMPLES) @ rows
         return totals
     rows = np.repeat(rows, times, axis=0)
-    batches = 1 if clusters < 100 else 100
-    shape = (RESAMPLES // batches, clusters)
+    shape = (min(RESAMPLES, max(1, _BATCH // clusters)), clusters)
     offsets = np.arange(shape[0])[:, None] * clusters
-    picks = ((random.integers(clusters, size=shape) + offsets).ravel() for _ in range(batches))
-    return np.concatenate([np.bincount(picked, minlength=picked.size).reshape(shape) @ rows for picked in picks])
+    picks = ((random.integers(clusters, size=shape) + offsets).ravel() for _ in range(0, RESAMPLES, shape[0]))
+    batches = [np.bincount(picked, minlength=picked.size).reshape(shape) @ rows for picked in picks]
+    return np.concatenate(batches)[:RESAMPLES]
 
 
 def tail(clusters: int) -> float:

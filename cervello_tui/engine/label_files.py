@@ -1,0 +1,238 @@
+"""Exporting labels to `labels.v1` files, and importing them."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cervello_tui.checkpoint.secrets import mask_text
+from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.finding import Finding
+from cervello_tui.domain.label import Label, latest
+from cervello_tui.domain.label_file import LabelFile, later_state, new_labels, new_marks, same_finding
+from cervello_tui.domain.text import count
+from cervello_tui.engine import labelling
+from cervello_tui.engine.core import Engine
+from cervello_tui.store import checkpoints, findings, label_files, labels, runs
+
+if TYPE_CHECKING:
+    from cervello_tui.stats.report import Disagreement
+
+FOLDER = "labels"
+STANDARD_STREAM = Path("-")
+_ATTRIBUTES = "# Cervello joins lines that repeat a finding, so git can keep both sides.\n*.jsonl merge=union\n"
+
+
+@dataclass(frozen=True)
+class Exported:
+    path: Path
+    findings: int
+    labelled: int
+    #: Pre-labels that were left out, because the owner has neither seen them nor labelled their findings.
+    withheld: int
+
+
+@dataclass(frozen=True)
+class Imported:
+    read: int
+    new_findings: int
+    new_labels: int
+    #: Of the findings read, those on which owners now differ.
+    disagreements: Sequence["Disagreement"]
+
+
+def unexported(engine: Engine) -> int:
+    """How many findings have an owner's label that no file holds."""
+    return label_files.unexported(engine.store)
+
+
+def read(paths: Sequence[Path]) -> LabelFile:
+    """A folder stands for its `.jsonl` files, and `-` for stdin."""
+    from cervello_tui.importers import labels as reader
+
+    return reader.read(_contents(paths))
+
+
+def _contents(paths: Sequence[Path]) -> Iterator[tuple[str, bytes]]:
+    from cervello_tui.importers.json_input import read_limited
+
+    for path in paths:
+        if path == STANDARD_STREAM:
+            yield "stdin", read_limited(sys.stdin.buffer)
+        elif path.is_dir():
+            if not (inside := sorted(path.glob("*.[jJ][sS][oO][nN][lL]"))):
+                raise CervelloError(f"{path} holds no .jsonl file. Name a label file.")
+            yield from _contents(inside)
+        else:
+            with path.open("rb") as stream:
+                yield str(path), read_limited(stream)
+
+
+def import_labels(engine: Engine, paths: Sequence[Path] = ()) -> Imported:
+    """Add what the files hold and the store lacks: all of it, or on any fault nothing."""
+    from cervello_tui.stats.history import history_in
+    from cervello_tui.stats.report import disagreements
+
+    held = read(paths or [engine.repo.root / FOLDER])
+    store = engine.store
+    stored_ids = {finding.id for finding in findings.with_ids(store, held.findings)}
+    # Masking is slow, so it is done before the write lock is taken.
+    held.findings |= {id: _masked(finding) for id, finding in held.findings.items() if id not in stored_ids}
+    with store.transaction():
+        known = {finding.id: finding for finding in findings.with_ids(store, held.findings)}
+        held = _under_stored_alarms(held, known)
+        # Runs give the order in which records were raised, and so which of them is superseded.
+        times = {run.id: run.at for run in held.runs.values()}
+        new = [finding for finding in held.findings.values() if finding.id not in known]
+        findings.add(store, sorted(new, key=lambda finding: times.get(finding.run or "", 0)))
+        label_files.add_unrated(store, held.unrated - known.keys())
+        _add_code(engine, held, known)
+        stored_runs = {run.id: run for run in runs.load(store)}
+        runs.save(store, *(run for run in held.runs.values() if later_state(run, stored_runs.get(run.id))))
+        place = label_files.last_label(store)
+        added = labels.insert_labels(store, _lacking(engine, held))
+        label_files.imported_after(store, place)
+        for logs in (held.marks, held.change_marks):
+            stored = labels.marks_of(store, logs)
+            labels.insert_marks(store, ((on, mark) for on, log in logs.items() for mark in new_marks(stored[on], log)))
+    joined = replace(held, labels=labels.labels_of(store, held.labels))
+    return Imported(len(held.findings), len(new), added, disagreements(history_in(joined)))
+
+
+def _masked(finding: Finding) -> Finding:
+    """A file that another tool wrote may quote a key, and its text can reach a pre-labeler's prompt."""
+    title, explanation, suggestion = (
+        text and mask_text(text) for text in (finding.title, finding.explanation, finding.suggestion)
+    )
+    return replace(finding, title=title, explanation=explanation, suggestion=suggestion)
+
+
+def _under_stored_alarms(held: LabelFile, known: Mapping[str, Finding]) -> LabelFile:
+    """Another clone may have filed a finding under another alarm. Its labels belong to the one that it has here."""
+    aliases: dict[str, str] = {}
+    for id, stored in known.items():
+        if not same_finding(stored, held.findings[id]):
+            raise CervelloError(
+                f"The `id` {id} already names another finding here, at {stored.location} in {stored.checkpoint}. "
+                "Give the file's findings ids of their own. Nothing was imported."
+            )
+        aliases.setdefault(held.findings[id].alarm, stored.alarm)
+    moved = replace(held, findings={}, labels={}, marks={})
+    for id, finding in held.findings.items():
+        alarm = known[id].alarm if id in known else aliases.get(finding.alarm, finding.alarm)
+        moved.findings[id] = finding if alarm == finding.alarm else replace(finding, alarm=alarm)
+        log, marks = moved.labels.setdefault(alarm, []), moved.marks.setdefault(alarm, [])
+        log += new_labels(log, held.labels[finding.alarm]) if log else held.labels[finding.alarm]
+        marks += new_marks(marks, held.marks.get(finding.alarm, []))
+    return moved
+
+
+def _lacking(engine: Engine, held: LabelFile) -> list[tuple[str, Label]]:
+    stored = labels.labels_of(engine.store, held.labels)
+    return [(alarm, label) for alarm, log in held.labels.items() for label in new_labels(stored[alarm], log)]
+
+
+def _add_code(engine: Engine, held: LabelFile, known: Iterable[str]) -> None:
+    arriving = {id for id in held.checkpoints if not checkpoints.exists(engine.store, id)}
+    for id in sorted(arriving):
+        checkpoints.save(engine.store, held.checkpoints[id])
+    for id in known:
+        if held.findings[id].checkpoint in arriving:
+            label_files.restore_code(engine.store, _masked(held.findings[id]))
+
+
+def export(engine: Engine, path: Path | None = None, *, with_code: bool = False) -> Exported:
+    """Write every stored finding. With no path, or a folder, the file is named after the owner."""
+    from cervello_tui.exporters.labels import lines
+
+    target = _target(engine, path)
+    if target != STANDARD_STREAM and target.is_file():
+        _check_replaceable(engine, target)
+    held, withheld, place = _gather(engine, with_code)
+    content = (f"{line}\n".encode() for line in lines(held, with_code=with_code))
+    if target == STANDARD_STREAM:
+        sys.stdout.buffer.writelines(content)
+        sys.stdout.buffer.flush()
+    elif not held.findings and not held.runs and not held.change_marks:
+        raise CervelloError("There is nothing to export yet. Review a change, or import findings, and label them.")
+    else:
+        _write(target, content)
+        if path is None and not os.path.lexists(attributes := target.with_name(".gitattributes")):
+            attributes.write_text(_ATTRIBUTES)
+        label_files.exported_up_to(engine.store, place)
+    labelled = sum(finding.label is not None for finding in held.findings.values())
+    return Exported(target, len(held.findings), labelled, withheld)
+
+
+def _target(engine: Engine, path: Path | None) -> Path:
+    if path and (path == STANDARD_STREAM or not path.is_dir()):
+        return path
+    # A file for each owner means that teammates never edit the same one.
+    target = (path or engine.repo.root / FOLDER) / (re.sub(r"[^\w@.+-]", "_", engine.owner).lstrip(".") + ".jsonl")
+    if path is None and not target.resolve().is_relative_to(engine.repo.root.resolve()):
+        raise CervelloError(f"{target} leads outside the repository. To write there, name the file.")
+    return target
+
+
+def _check_replaceable(engine: Engine, target: Path) -> None:
+    try:
+        held = read([target])
+        held = _under_stored_alarms(held, {found.id: found for found in findings.with_ids(engine.store, held.findings)})
+    except CervelloError as error:
+        raise CervelloError(f"{target} was left as it is, as it is not a label file of this store. {error}") from None
+    if lacking := _lacking(engine, held):
+        raise CervelloError(
+            f"{target} holds {count(len(lacking), 'label')} that this store lacks, so it was left as it is. "
+            f"Run `cervello labels import {target}` first, or export to another file."
+        )
+
+
+def _gather(engine: Engine, with_code: bool) -> tuple[LabelFile, int, int]:
+    """What to export, how many pre-labels it leaves out, and the place in the label log that it reaches."""
+    store, owner = engine.store, engine.owner
+    with store.snapshot():
+        place = label_files.last_label(store)
+        stored = findings.select(store)
+        held = LabelFile(
+            change_marks=label_files.change_marks(store),
+            runs={run.id: run for run in runs.load(store)},
+            unrated=label_files.unrated(store),
+        )
+    # Writing a pre-label to a file shows it. That is harmless only once this owner has decided.
+    decided = [finding for finding in stored if owner in latest(finding.labels, "owner")]
+    revealed = {finding.id: finding for finding in labelling.reveal_all(engine, decided)}
+    withheld = {}
+    for finding in stored:
+        held.findings[finding.id] = finding = revealed.get(finding.id, finding)
+        shown = finding.shown
+        held.labels[finding.alarm] = [label for label in finding.labels if label.kind == "owner" or label.by in shown]
+        held.marks[finding.alarm] = [mark for mark in finding.marks if mark.kind not in ("read", "unread")]
+        withheld[finding.alarm] = len(finding.prelabels.keys() - shown)
+    for id in {finding.checkpoint for finding in stored} if with_code else ():
+        if checkpoint := checkpoints.load(store, id):
+            held.checkpoints[id] = checkpoint
+    return held, sum(withheld.values()), place
+
+
+def _write(target: Path, content: Iterable[bytes]) -> None:
+    """A failure or a kill leaves the old file whole."""
+    if target.exists() and not target.is_file():
+        target.write_bytes(b"".join(content))
+        return
+    target = target.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("xb") as stream:
+            stream.writelines(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, partial)
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,43 @@
+"""The statistics: of all history, of one change, or of label files."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from cervello_tui.domain.change import Checkpoint
+from cervello_tui.engine.core import Engine
+from cervello_tui.stats.history import history_in
+from cervello_tui.stats.report import Report, report
+from cervello_tui.store import metrics
+
+
+def of_history(engine: Engine) -> Report:
+    with no_collection():
+        return report(metrics.history(engine.store))
+
+
+def of_change(engine: Engine, checkpoint: Checkpoint) -> Report:
+    from cervello_tui.engine import findings
+
+    standing = findings.of_change(engine, checkpoint)
+    return report(metrics.history_of_change(engine.store, checkpoint.id, standing))
+
+
+def of_files(paths: Sequence[Path]) -> Report:
+    from cervello_tui.engine.label_files import read
+
+    with no_collection():
+        return report(history_in(read(paths)))
+
+
+@contextmanager
+def no_collection() -> Iterator[None]:
+    """For work that makes many small objects and no cycles: collecting would double its time, and stall the screen."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()

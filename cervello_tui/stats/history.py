@@ -1,0 +1,161 @@
+"""The facts that every statistic is derived from, whether they come from the store or from a label file."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from cervello_tui.domain.finding import Category
+from cervello_tui.domain.label import Label, Mark, Verdict, owners_verdict
+from cervello_tui.domain.label_file import LabelFile
+from cervello_tui.domain.run import Outcome
+
+#: The severity of a finding whose label file gave none.
+UNRATED = "unrated"
+
+
+class Record(NamedTuple):
+    """A finding, less its words."""
+
+    id: str
+    alarm: str
+    checkpoint: str
+    run: str | None
+    reviewer: str
+    path: str
+    start_line: int
+    end_line: int
+    category: Category
+    severity: str
+    refuted: bool
+
+
+class RunFacts(NamedTuple):
+    id: str
+    checkpoint: str
+    reviewer: str
+    outcome: Outcome
+    claims: int
+    invalid_location: int
+    dollars: float | None
+    seconds: float
+    at: int
+
+
+class Groups:
+    """Names that have been joined into groups."""
+
+    def __init__(self) -> None:
+        self._parents: dict[str, str] = {}
+
+    def __getitem__(self, name: str) -> str:
+        """The group's least name, whatever the order of the joins."""
+        while (parent := self._parents.get(name)) is not None:
+            self._parents[name] = name = self._parents.get(parent, parent)
+        return name
+
+    def join(self, first: str, second: str) -> None:
+        least, other = sorted((self[first], self[second]))
+        if least != other:
+            self._parents[other] = least
+
+
+@dataclass(frozen=True)
+class History:
+    """Nothing derived from it depends on the order of the records or runs. Confirm and dismiss are not in it."""
+
+    records: Sequence[Record]
+    #: By alarm, oldest first.
+    labels: Mapping[str, Sequence[Label]]
+    runs: Sequence[RunFacts] = ()
+    #: The checkpoints that the owner has marked fully read.
+    read: Collection[str] = ()
+
+    @cached_property
+    def verdicts(self) -> dict[str, Verdict | None]:
+        """The owners' verdict on every alarm."""
+        verdicts: dict[str, Verdict | None] = dict.fromkeys(record.alarm for record in self.records)
+        for alarm, log in self.labels.items():
+            said = [label for label in log if label.kind == "owner"]
+            verdicts[alarm] = said[0].label if len(said) == 1 else owners_verdict(said)
+        return verdicts
+
+    @cached_property
+    def changes(self) -> dict[str, str]:
+        """The change that each checkpoint is part of. Checkpoints that share an alarm are not independent."""
+        groups = Groups()
+        first: dict[str, str] = {}
+        for record in self.records:
+            if (other := first.setdefault(record.alarm, record.checkpoint)) != record.checkpoint:
+                groups.join(other, record.checkpoint)
+        checkpoints = {record.checkpoint for record in self.records} | {run.checkpoint for run in self.runs}
+        return {checkpoint: groups[checkpoint] for checkpoint in checkpoints}
+
+    @cached_property
+    def raised(self) -> dict[str, dict[str, Record]]:
+        """By reviewer and alarm, the one record that counts: the first that was shown, else the first refuted."""
+        raised: dict[str, dict[str, Record]] = defaultdict(dict)
+        for record in self.records:
+            own = raised[record.reviewer]
+            if (other := own.setdefault(record.alarm, record)) is not record:
+                own[record.alarm] = min(other, record, key=lambda one: (one.refuted, self.raised_at(one), one.id))
+        return dict(raised)
+
+    @cached_property
+    def unlabelled(self) -> dict[tuple[str, str], int]:
+        """For each checkpoint and reviewer that showed a finding on it, how many of those have no label."""
+        counts: dict[tuple[str, str], int] = defaultdict(int)
+        verdicts = self.verdicts
+        for record in self.records:
+            if not record.refuted:
+                counts[record.checkpoint, record.reviewer] += verdicts[record.alarm] is None
+        return dict(counts)
+
+    @cached_property
+    def runs_by_id(self) -> dict[str | None, RunFacts]:
+        return {run.id: run for run in self.runs}
+
+    @cached_property
+    def runs_of(self) -> dict[str, list[RunFacts]]:
+        by_reviewer = defaultdict(list)
+        for run in self.runs:
+            by_reviewer[run.reviewer].append(run)
+        return dict(by_reviewer)
+
+    def shown_by(self, reviewer: str) -> list[Record]:
+        return [record for record in self.raised.get(reviewer, {}).values() if not record.refuted]
+
+    def raised_at(self, record: Record) -> int:
+        """0 where its run is not known."""
+        run = self.runs_by_id.get(record.run)
+        return run.at if run else 0
+
+    def labelled_at(self, alarm: str) -> int:
+        """When an owner first labelled it."""
+        return next((label.at for label in self.labels.get(alarm, ()) if label.kind == "owner"), 0)
+
+
+def fully_read(marks: Mapping[str, Sequence[Mark]]) -> set[str]:
+    return {checkpoint for checkpoint, log in marks.items() if log and log[-1].kind == "read"}
+
+
+def history_in(held: LabelFile) -> History:
+    records = [
+        Record(
+            *(finding.id, finding.alarm, finding.checkpoint, finding.run, finding.reviewer),
+            *finding.location,
+            finding.category,
+            UNRATED if finding.id in held.unrated else finding.severity,
+            bool(finding.refutation),
+        )
+        for finding in held.findings.values()
+    ]
+    runs = [
+        RunFacts(
+            *(run.id, run.checkpoint, run.reviewer, run.outcome, run.claims, run.invalid_location),
+            *(run.usage.dollars, run.usage.seconds, run.at),
+        )
+        for run in held.runs.values()
+    ]
+    return History(records, held.labels, runs, fully_read(held.change_marks))
