@@ -7,7 +7,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any, BinaryIO, NamedTuple, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.text import one_line
@@ -21,6 +21,11 @@ _PUNCTUATION = re.compile(r"[ \t\r\n]*[,:]?[ \t\r\n]*")
 _SURROGATE = re.compile(r"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f][0-9a-f]{2})")
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep, which is the limit"
 _EXPECTED = {"model_type": "should be an object", "dict_type": "should be an object", "missing": "is missing"}
+
+#: For a keyword field: takes `False positive` and `false-positive` as `false_positive`.
+ANY_SPELLING = BeforeValidator(
+    lambda word: re.sub("[- ]", "_", word.strip().lower()) if isinstance(word, str) else word
+)
 
 _Model = TypeVar("_Model", bound=BaseModel)
 Key = str | int
@@ -121,6 +126,10 @@ def _too_deep(value: Any) -> bool:
 def _syntax_error(name: str, text: str, start: int, error: json.JSONDecodeError) -> MalformedError:
     if text.startswith(("<<<<<<<", "=======", ">>>>>>>"), error.pos):
         return _malformed(name, text, error.pos, "a merge conflict is not resolved")
+    if error.pos == start:
+        return _malformed(name, text, start, "not JSON, but other text, such as a comment or a tool's progress line")
+    if text.startswith(("]", "}"), error.pos) and (before := text[: error.pos].rstrip()).endswith(","):
+        return _malformed(name, text, len(before), "not valid JSON: a comma follows the last item")
     if not text[error.pos :].strip():
         return _malformed(name, text, len(text.rstrip()), "not valid JSON: it is cut off")
     first_end = text.find("\n", start, error.pos)

@@ -1,17 +1,12 @@
 """Reads `finding.v1`: our own JSON output, and the simplest format for a script to write."""
 
-import re
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, Field
 
 from cervello_tui.domain.finding import Category, Severity
-from cervello_tui.importers.json_input import Value
+from cervello_tui.importers.json_input import ANY_SPELLING, Value
 from cervello_tui.importers.result import MAX_TITLE, Place, Result, clipped, title_and_explanation
-
-_ANY_SPELLING = BeforeValidator(
-    lambda word: re.sub("[- ]", "_", word.strip().lower()) if isinstance(word, str) else word
-)
 
 
 class _Location(BaseModel):
@@ -26,8 +21,8 @@ class _Finding(BaseModel):
     location: _Location
     title: str
     reviewer: str = ""
-    category: Annotated[Category, _ANY_SPELLING] = "other"
-    severity: Annotated[Severity, _ANY_SPELLING] = "minor"
+    category: Annotated[Category, ANY_SPELLING] = "other"
+    severity: Annotated[Severity, ANY_SPELLING] = "minor"
     explanation: str = ""
     suggestion: str = ""
     rule: str = ""

@@ -11,7 +11,7 @@ from pathlib import Path
 MAX_PATH = 4096
 
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z][A-Za-z0-9+.-]*:[/\\]")
-_FILE_URI = re.compile(r"(?i)^file:(?://(?![a-z]:)[^/]*)?")
+_SCHEME_AND_HOST = re.compile(r"(?i)^(?:file:(?://(?![a-z]:)[^/]*)?|https?://[^/]*)")
 _DRIVE = re.compile(r"^/*([A-Za-z]):(?=/)")
 #: What lies below one of these is a dependency's file, even where one of ours has the same name.
 _DEPENDENCIES = re.compile(r"/(?:site-packages|dist-packages|node_modules|vendor|\.cargo|pkg/mod|usr/(?:lib|include))/")
@@ -84,7 +84,7 @@ class Paths:
 
 def _plain(path: str) -> str:
     """With forward slashes and no scheme. Every absolute path starts with one slash."""
-    path = _DRIVE.sub(lambda drive: f"/{drive[1].upper()}:", _FILE_URI.sub("", path.replace("\\", "/")))
+    path = _DRIVE.sub(lambda drive: f"/{drive[1].upper()}:", _SCHEME_AND_HOST.sub("", path.replace("\\", "/")))
     return posixpath.normpath(re.sub("^/+", "/", path))
 
 

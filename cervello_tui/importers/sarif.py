@@ -61,6 +61,7 @@ class _RuleFacts(NamedTuple):
     level: str
     score: float | None
     description: str
+    link: str
 
 
 class _RunReader:
@@ -84,7 +85,7 @@ class _RunReader:
         rule_id = clipped(result.rule_id or (result.rule.id if result.rule else "") or rule.id, MAX_TITLE)
         message = _unlinked(_text(result.message, rule, component), result.related_locations)
         title, explanation = title_and_explanation(
-            message or facts.description or rule_id, self._flow(result), facts.description * bool(message)
+            message or facts.description or rule_id, self._flow(result), facts.description * bool(message), facts.link
         )
         places = tuple(filter(None, map(self._place, result.locations)))
         if not places and (paths := self._paths_of(result.analysis_target)):
@@ -168,12 +169,12 @@ def _item(items: Sequence[_Item], index: int) -> _Item | None:
 
 def _facts(rule: Rule) -> _RuleFacts:
     described = rule.short_description or rule.full_description
-    description = "\n".join(filter(None, (described.text if described else "", rule.help_uri)))
     return _RuleFacts(
         category_of(rule.id, rule.name, *_tags(rule.properties)),
         rule.default_configuration.level[:20] if rule.default_configuration else "",
         _score(rule.properties),
-        clipped(description, _MAX_DESCRIPTION),
+        clipped(described.text if described else "", _MAX_DESCRIPTION),
+        clipped(rule.help_uri, _MAX_DESCRIPTION),
     )
 
 

@@ -82,6 +82,7 @@ def test_paths_in_every_spelling(changed, tmp_path):
         "file:///c%3A/Work/Shop/SRC/Pay.py": "src/pay.py",
         "D:\\a\\shop\\src\\pay.py": "src/pay.py",
         "/home/runner/work/shop/shop/src/pay.py": "src/pay.py",
+        "https://example.com/shop/blob/main/src/pay.py": "src/pay.py",
     }
     report = imported(changed, sarif_log(*(sarif_result(uri, 1, uri) for uri in spellings)))
     assert {finding.title: finding.location.path for finding in report.findings} == spellings

@@ -1,6 +1,7 @@
 """Real tools' files, against the counts that come with them."""
 
 import csv
+import re
 
 import pytest
 
@@ -27,7 +28,7 @@ def test_each_result_with_a_line_is_imported_at_it(shared, project, folder):
         assert len(results) == int(row["results"]), row["file"]
         lined = [(result, place) for result in results for place in result.places[:1] if place.start_line]
         assert len(lined) == int(row["with_start_line"]), row["file"]
-        paths = [place.paths[0].removeprefix("file:///").removeprefix("C:/") for _, place in lined]
+        paths = [re.sub(r"file:///C:/|https://.*/0{40}/", "", place.paths[0]) for _, place in lined]
         project.write(dict.fromkeys(paths, numbered(200)))
         report = imported(project, data)
         found = {(*finding.location[:2], finding.title) for finding in report.findings}
