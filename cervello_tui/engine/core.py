@@ -51,6 +51,12 @@ class Engine:
         """The same engine with a new budget and no open connection."""
         return replace(self)
 
+    def elsewhere(self, repository: Repository, store_directory: Path, choices: Choices) -> "Engine":
+        """An engine on another repository and store, with the same settings and under the same cap."""
+        other = Engine(repository, store_directory, self.config, choices)
+        vars(other)["budget"] = self.budget
+        return other
+
     @property
     def repo(self) -> Repository:
         if self.repository is None:
