@@ -16,7 +16,8 @@ from cervello_tui.domain.label import VERDICTS, spoken
 from cervello_tui.domain.text import count, one_line
 from cervello_tui.stats import sentences
 from cervello_tui.stats.agreement import Agreement
-from cervello_tui.stats.report import BREAKDOWNS, Breakdown, Report, Reviewer, Score
+from cervello_tui.stats.history import PARTS, Breakdown
+from cervello_tui.stats.report import Report, Reviewer, Score
 from cervello_tui.stats.wording import amount_text, rate_text
 
 _FLAG = "!"
@@ -26,7 +27,7 @@ _FLAG = "!"
 @click.option("--labels", "files", metavar="FILE", type=LABEL_FILE, multiple=True, help="Read a label file or folder.")
 @click.option("--change", is_flag=True, help="Only the change not yet pushed. The options below choose another.")
 @change_options
-@click.option("--by", type=click.Choice(BREAKDOWNS, case_sensitive=False), help="Break each reviewer down.")
+@click.option("--by", type=click.Choice(tuple(PARTS), case_sensitive=False), help="Break each reviewer down.")
 @format_option()
 def command(files: tuple[Path, ...], change: bool, spec: ChangeSpec, by: Breakdown | None, output_format: str) -> None:
     """Show precision, recall, cost and agreement over all history, with 95% intervals."""
@@ -74,7 +75,7 @@ def _scores(report: Report, by: Breakdown | None) -> list[tuple[str, Score]]:
     scores: list[tuple[str, Score]] = []
     for reviewer in report.reviewers:
         scores.append((sentences.reviewer_name(reviewer.name), reviewer))
-        scores += [(f"  {part.name}", part) for part in (reviewer.parts[by] if by else ())]
+        scores += [(f"  {part.name}", part) for part in (reviewer.parts(by) if by else ())]
     return scores
 
 

@@ -3,17 +3,15 @@
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from cervello_tui.domain.change import Exclusion, FileStatus
 from cervello_tui.domain.finding import Category, Severity
 from cervello_tui.domain.label import FIRST_DATE, LabelKind, Verdict
 from cervello_tui.domain.run import Outcome
 from cervello_tui.domain.text import one_line
+from cervello_tui.importers.json_input import ANY_SPELLING
 
-ANY_SPELLING = BeforeValidator(
-    lambda word: "_".join(word.lower().replace("-", " ").split()) if isinstance(word, str) else word
-)
 _EPOCH = datetime.fromtimestamp(0, UTC)
 #: Labels or marks on one line.
 _MAX_LOG = 1000

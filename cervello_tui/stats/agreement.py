@@ -1,11 +1,11 @@
 """How far a pre-labeler agrees with the owner."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from cervello_tui.domain.label import VERDICTS, Label, Verdict, owners_verdict
+from cervello_tui.domain.label import VERDICTS, Verdict, latest, owners_verdict
 from cervello_tui.domain.reviewer import MISSED, model_of
 from cervello_tui.stats.history import History, Record
 from cervello_tui.stats.intervals import Bootstrap, Rate, clustered_wilson, rate_json
@@ -65,46 +65,39 @@ class Agreement:
 
 
 def agreements(history: History) -> list[Agreement]:
+    logs = {record.said for record in history.records}
+    labelers = sorted({label.by for said in logs for label in said.log if label.kind == "model"})
     judged: dict[str, Record] = {}
-    for reviewer in sorted(history.raised.keys() - {MISSED}, reverse=True):
+    for reviewer in sorted(history.raised.keys() - {MISSED}, reverse=True) if labelers else ():
         judged |= history.raised[reviewer]
-    labelers = {label.by for log in history.labels.values() for label in log if label.kind == "model"}
     rows = []
-    for labeler in sorted(labelers):
+    for labeler in labelers:
         its_own: dict[str, Record] = {}
         for reviewer in sorted(history.raised):
             if model_of(reviewer) == model_of(labeler):
                 its_own |= history.raised[reviewer]
-        others = {alarm: record for alarm, record in judged.items() if alarm not in its_own} if its_own else judged
-        rows += [_agreement(history, labeler, False, others), _agreement(history, labeler, True, its_own)]
+        others = (record for alarm, record in judged.items() if alarm not in its_own)
+        rows += [_agreement(history, labeler, False, others), _agreement(history, labeler, True, its_own.values())]
     return [row for row in rows if row.blind.pairs or row.assisted.pairs]
 
 
-def _agreement(history: History, labeler: str, own: bool, records: Mapping[str, Record]) -> Agreement:
+def _agreement(history: History, labeler: str, own: bool, records: Iterable[Record]) -> Agreement:
+    alike = defaultdict(list)
+    for record in records:
+        alike[record.said].append(record)
     blind: dict[Cell, list[Record]] = defaultdict(list)
     assisted: dict[Cell, list[Record]] = defaultdict(list)
     persuaded = 0
-    labels, verdicts = history.labels, history.verdicts
-    for alarm, record in records.items():
-        answer = None
-        unaided: list[Label] = []
-        for label in labels.get(alarm, ()):
-            if label.kind == "model":
-                answer = label.label if label.by == labeler else answer
-            elif not label.seen or not label.saw(labeler):
-                unaided.append(label)
-        if answer is None:
+    for said, group in alike.items():
+        prelabel = latest(said.log, "model").get(labeler)
+        if not prelabel or not (answer := prelabel.label):
             continue
-        if before := unaided[0].label if len(unaided) == 1 else owners_verdict(unaided):
-            blind[before, answer].append(record)
-            persuaded += before != answer == verdicts[alarm] and _saw(labels[alarm], labeler)
-        elif after := verdicts[alarm]:
-            assisted[after, answer].append(record)
+        if before := owners_verdict(label for label in said.log if not label.saw(labeler)):
+            blind[before, answer] += group
+            persuaded += len(group) * (before != answer == said.verdict)
+        elif said.verdict:
+            assisted[said.verdict, answer] += group
     return Agreement(labeler, own, _table(history, blind), _table(history, assisted), persuaded)
-
-
-def _saw(log: Sequence[Label], labeler: str) -> bool:
-    return any(label.saw(labeler) for label in log)
 
 
 def _table(history: History, records: Mapping[Cell, Sequence[Record]]) -> Table:

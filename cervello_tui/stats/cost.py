@@ -8,7 +8,8 @@ from typing import Literal
 
 from cervello_tui.domain.reviewer import BUILTIN
 from cervello_tui.stats.history import History, Record
-from cervello_tui.stats.intervals import Rate, proportion, rate_json, ratio
+from cervello_tui.stats.intervals import Rate, rate_json, ratio
+from cervello_tui.stats.precision import share
 
 #: Reviewers that run on this machine, and so cost time rather than money.
 _LOCAL = ("ollama:", "check:", BUILTIN)
@@ -54,7 +55,7 @@ def cost(history: History, reviewer: str, shown: Sequence[Record]) -> Cost | Non
     # A finding goes to the run that first raised it: later ones may have reused that answer for nothing.
     bought = [record for record in shown if record.run in counted]
     raised = Counter([counted[record.run or ""] for record in bought])
-    real = Counter([counted[record.run or ""] for record in bought if history.verdicts[record.alarm] == "real"])
+    real = Counter([counted[record.run or ""] for record in bought if record.verdict == "real"])
     each = ratio((math.fsum(paid), real[change], raised[change]) for change, paid in spent.items())
     return Cost("seconds" if local else "dollars", total, len(counted), real.total(), each)
 
@@ -64,5 +65,4 @@ def invalid_locations(history: History, reviewer: str) -> InvalidLocations:
     for run in history.runs_of.get(reviewer, []):
         invalid[history.changes[run.checkpoint]] += run.invalid_location
         claims[history.changes[run.checkpoint]] += max(run.claims, run.invalid_location)
-    rate = proportion((invalid[change], n) for change, n in claims.items())
-    return InvalidLocations(invalid.total(), claims.total(), rate)
+    return InvalidLocations(invalid.total(), claims.total(), share(invalid, claims))

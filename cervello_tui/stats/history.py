@@ -3,16 +3,28 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache, cached_property
+from operator import attrgetter
+from typing import Literal, NamedTuple
 
-from cervello_tui.domain.finding import Category
+from cervello_tui.domain.finding import CATEGORIES, SEVERITIES, Category
 from cervello_tui.domain.label import Label, Mark, Verdict, owners_verdict
 from cervello_tui.domain.label_file import LabelFile
 from cervello_tui.domain.run import Outcome
 
 #: The severity of a finding whose label file gave none.
 UNRATED = "unrated"
+Breakdown = Literal["category", "severity"]
+PARTS: dict[Breakdown, Sequence[str]] = {"category": CATEGORIES, "severity": (*SEVERITIES, UNRATED)}
+
+
+class Said:
+    """An alarm's labels, less their times and reasons. Most alarms' are then alike, and can share one of these."""
+
+    def __init__(self, log: Sequence[Label]) -> None:
+        #: Each author's are in the order that they were made.
+        self.log = log
+        self.verdict = owners_verdict(log)
 
 
 class Record(NamedTuple):
@@ -29,6 +41,10 @@ class Record(NamedTuple):
     category: Category
     severity: str
     refuted: bool
+    said: Said
+    verdict: Verdict | None
+    #: When an owner first labelled it.
+    labelled_at: int
 
 
 class RunFacts(NamedTuple):
@@ -55,6 +71,10 @@ class Groups:
             self._parents[name] = name = self._parents.get(parent, parent)
         return name
 
+    def joined(self) -> dict[str, str]:
+        """The group of each name that is not its own."""
+        return {name: self[name] for name in self._parents}
+
     def join(self, first: str, second: str) -> None:
         least, other = sorted((self[first], self[second]))
         if least != other:
@@ -66,20 +86,9 @@ class History:
     """Nothing derived from it depends on the order of the records or runs. Confirm and dismiss are not in it."""
 
     records: Sequence[Record]
-    #: By alarm, oldest first.
-    labels: Mapping[str, Sequence[Label]]
     runs: Sequence[RunFacts] = ()
     #: The checkpoints that the owner has marked fully read.
     read: Collection[str] = ()
-
-    @cached_property
-    def verdicts(self) -> dict[str, Verdict | None]:
-        """The owners' verdict on every alarm."""
-        verdicts: dict[str, Verdict | None] = dict.fromkeys(record.alarm for record in self.records)
-        for alarm, log in self.labels.items():
-            said = [label for label in log if label.kind == "owner"]
-            verdicts[alarm] = said[0].label if len(said) == 1 else owners_verdict(said)
-        return verdicts
 
     @cached_property
     def changes(self) -> dict[str, str]:
@@ -89,7 +98,7 @@ class History:
         for record in self.records:
             if (other := first.setdefault(record.alarm, record.checkpoint)) != record.checkpoint:
                 groups.join(other, record.checkpoint)
-        checkpoints = {record.checkpoint for record in self.records} | {run.checkpoint for run in self.runs}
+        checkpoints = {*map(attrgetter("checkpoint"), self.records), *(run.checkpoint for run in self.runs)}
         return {checkpoint: groups[checkpoint] for checkpoint in checkpoints}
 
     @cached_property
@@ -106,10 +115,9 @@ class History:
     def unlabelled(self) -> dict[tuple[str, str], int]:
         """For each checkpoint and reviewer that showed a finding on it, how many of those have no label."""
         counts: dict[tuple[str, str], int] = defaultdict(int)
-        verdicts = self.verdicts
         for record in self.records:
             if not record.refuted:
-                counts[record.checkpoint, record.reviewer] += verdicts[record.alarm] is None
+                counts[record.checkpoint, record.reviewer] += record.verdict is None
         return dict(counts)
 
     @cached_property
@@ -131,26 +139,28 @@ class History:
         run = self.runs_by_id.get(record.run)
         return run.at if run else 0
 
-    def labelled_at(self, alarm: str) -> int:
-        """When an owner first labelled it."""
-        return next((label.at for label in self.labels.get(alarm, ()) if label.kind == "owner"), 0)
-
 
 def fully_read(marks: Mapping[str, Sequence[Mark]]) -> set[str]:
     return {checkpoint for checkpoint, log in marks.items() if log and log[-1].kind == "read"}
 
 
 def history_in(held: LabelFile) -> History:
-    records = [
-        Record(
+    shared = cache(Said)
+    records = []
+    for finding in held.findings.values():
+        log = held.labels[finding.alarm]
+        said = shared(tuple(Label(label.by, label.kind, label.label, seen=label.seen) for label in log))
+        record = Record(
             *(finding.id, finding.alarm, finding.checkpoint, finding.run, finding.reviewer),
             *finding.location,
-            finding.category,
-            UNRATED if finding.id in held.unrated else finding.severity,
-            bool(finding.refutation),
+            category=finding.category,
+            severity=UNRATED if finding.id in held.unrated else finding.severity,
+            refuted=bool(finding.refutation),
+            said=said,
+            verdict=said.verdict,
+            labelled_at=min((label.at for label in log if label.kind == "owner"), default=0),
         )
-        for finding in held.findings.values()
-    ]
+        records.append(record)
     runs = [
         RunFacts(
             *(run.id, run.checkpoint, run.reviewer, run.outcome, run.claims, run.invalid_location),
@@ -158,4 +168,4 @@ def history_in(held: LabelFile) -> History:
         )
         for run in held.runs.values()
     ]
-    return History(records, held.labels, runs, fully_read(held.change_marks))
+    return History(records, runs, fully_read(held.change_marks))

@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -18,6 +19,8 @@ SEED = 20240229
 ENOUGH_CLUSTERS = 10
 #: How alike the trials of one cluster are taken to be, and how many sightings of the rarer outcome that is worth.
 _ASSUMED_CORRELATION, _ASSUMED_WEIGHT = 0.3, 5
+#: From this many clusters on, if none holds more than this share of a column's variance, resampled totals are normal.
+_MANY, _DOMINANT = 400, 0.05
 #: Draws to a batch: few enough to stay in the processor's cache.
 _BATCH = 16_000
 
@@ -51,14 +54,14 @@ def wilson(k: float, n: float) -> Rate | None:
     return Rate(k / n, centre - reach if k else 0.0, centre + reach if k < n else 1.0)
 
 
-def clustered_wilson(clusters: Sequence[tuple[float, float]]) -> Rate | None:
+def clustered_wilson(clusters: Iterable[tuple[float, float]]) -> Rate | None:
     """Wilson's interval from each cluster's (k, n), for as many independent trials as the clusters are worth.
 
     A bootstrap cannot see the bad change that the sample lacks. So while one outcome is rare, the design effect
     leans on an assumed likeness within clusters; as that outcome is seen more often, the measured one takes over.
     """
-    hits, trials = sum(k for k, _ in clusters), sum(n for _, n in clusters)
-    kinds = Counter(row for row in clusters if row[1]).items()
+    kinds = [(row, times) for row, times in Counter(clusters).items() if row[1]]
+    hits, trials = (sum(times * row[column] for row, times in kinds) for column in range(2))
     count = sum(times for _, times in kinds)
     if count < 2:
         return wilson(hits, trials)
@@ -73,9 +76,9 @@ def clustered_wilson(clusters: Sequence[tuple[float, float]]) -> Rate | None:
 
 def proportion(clusters: Iterable[tuple[float, float]]) -> Rate | None:
     """The pooled share from each cluster's (k, n): a bootstrap over the clusters, widened to Wilson's interval."""
-    rows = [(k, n) for k, n in clusters if n]
+    rows = Counter(filter(itemgetter(1), clusters))
     rate = clustered_wilson(rows)
-    return rate and rate.widened(Bootstrap(rows).interval(lambda k, n: k / n))
+    return rate and rate.widened(Bootstrap(rows).interval(lambda k, n: (k / n).clip(0, 1)))
 
 
 def ratio(clusters: Iterable[tuple[float, int, int]]) -> Rate | None:
@@ -119,6 +122,11 @@ def _resample(kinds: list[tuple[tuple[float, ...], int]], clusters: int) -> "Flo
     rows = np.array([row for row, _ in kinds], dtype=float)
     times = np.array([times for _, times in kinds])
     random = np.random.default_rng(SEED)
+    if clusters >= _MANY:
+        deviations = rows - times @ rows / clusters
+        covariance = deviations.T * times @ deviations
+        if (deviations**2 <= _DOMINANT * covariance.diagonal()).all():
+            return random.multivariate_normal(times @ rows, covariance, RESAMPLES, check_valid="ignore")
     # Both branches draw from one distribution. Where many clusters are alike, drawing how many of each is quicker.
     if clusters > 10 * len(kinds):
         totals: Floats = random.multinomial(clusters, times / clusters, RESAMPLES) @ rows

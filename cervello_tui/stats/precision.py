@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 
 from cervello_tui.domain.label import Verdict
 from cervello_tui.stats.history import History, Record
@@ -43,12 +44,17 @@ class Tally:
         return counts | {"precision": rate_json(self.precision), "noisy": self.noisy}
 
 
+def share(hits: Counter[str], trials: Counter[str]) -> Rate | None:
+    """A pooled rate, from counts by change."""
+    return proportion(zip(map(hits.get, trials, repeat(0)), trials.values(), strict=True))
+
+
 def tally(history: History, records: Sequence[Record]) -> Tally:
-    verdicts, change_of = history.verdicts, history.changes
+    change_of = history.changes
     changes: dict[Verdict | None, list[str]] = defaultdict(list)
     for record in records:
-        changes[verdicts[record.alarm]].append(change_of[record.checkpoint])
+        changes[record.verdict].append(change_of[record.checkpoint])
     real, decided = Counter(changes["real"]), Counter(changes["real"] + changes["false_positive"])
-    precision = proportion((real.get(change, 0), n) for change, n in decided.items())
+    precision = share(real, decided)
     counts = len(changes["real"]), len(changes["false_positive"]), len(changes["unsure"]), len(changes[None])
     return Tally(*counts, precision, len(decided), records)

@@ -1,26 +1,20 @@
 """Recall of known defects, on the changes where something other than the reviewer says what there was to find."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import chain
 
-from cervello_tui.domain.finding import SEVERITIES
+import numpy as np
+from numpy.typing import NDArray
+
 from cervello_tui.domain.reviewer import BUILTIN, MISSED
 from cervello_tui.stats.defects import known_defects
-from cervello_tui.stats.history import UNRATED, History, Record
+from cervello_tui.stats.history import PARTS, Breakdown, History, Record
 from cervello_tui.stats.intervals import Rate, proportion
 
-SEVERITY_ORDER = (*SEVERITIES, UNRATED)
-
-
-class Defect(NamedTuple):
-    change: str
-    #: One category and severity for every reviewer, so that their recalls have the same denominators.
-    category: str
-    severity: str
-    #: The reviewers that showed it.
-    finders: frozenset[str]
+#: A choice among all the known defects.
+Chosen = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -30,57 +24,87 @@ class Recall:
     rate: Rate | None
 
 
-def recall(reviewer: str, defects: Sequence[Defect]) -> Recall:
-    known = Counter([defect.change for defect in defects])
-    found = Counter([defect.change for defect in defects if reviewer in defect.finders])
-    return Recall(found.total(), len(defects), proportion((found.get(change, 0), n) for change, n in known.items()))
-
-
 class Yardstick:
     """What each reviewer is held against."""
 
     def __init__(self, history: History) -> None:
-        self._history = history
-        self._defects: list[Defect] = []
+        defects = known_defects(history)
         self._defects_on: dict[str, list[int]] = defaultdict(list)
-        self._checked = set(history.read)
-        for number, records in enumerate(known_defects(history)):
-            self._defects.append(_defect(history, records))
+        self._shown_by: dict[str, list[int]] = defaultdict(list)
+        for number, records in enumerate(defects):
             for record in records:
                 self._defects_on[record.checkpoint].append(number)
-                if record.reviewer == MISSED:
-                    self._checked.add(record.checkpoint)
-        self._fully_labelled: dict[str, set[str]] = defaultdict(set)
-        for (checkpoint, reviewer), unlabelled in history.unlabelled.items():
-            if not unlabelled and reviewer != MISSED and not reviewer.startswith(BUILTIN):
-                self._fully_labelled[checkpoint].add(reviewer)
-        self._reviewed: dict[str, set[str]] = defaultdict(set)
-        for run in history.runs:
-            if run.outcome == "complete":
-                self._reviewed[run.reviewer].add(run.checkpoint)
-        for record in history.records:
-            # A minimal label file names no runs: a finding is all that shows where its reviewer has been.
-            if record.run is None:
-                self._reviewed[record.reviewer].add(record.checkpoint)
+                if not record.refuted:
+                    self._shown_by[record.reviewer].append(number)
+        typical = [records[0] if len(records) == 1 else _typical(records) for records in defects]
+        changes = sorted(set(history.changes.values()))
+        self._change = _indexes([history.changes[record.checkpoint] for record in typical], changes)
+        self._part = {by: _indexes([getattr(record, by) for record in typical], PARTS[by]) for by in PARTS}
+        self._checked, self._fully_labelled = _checked(history), _fully_labelled(history)
+        self._reviewed = _reviewed(history)
 
-    def checkpoints(self, reviewer: str) -> list[str]:
+    def checkpoints(self, reviewer: str) -> set[str]:
         """Those that it reviewed to the end, and that the owner or a second reviewer has checked."""
-        return [
+        return {
             checkpoint
             for checkpoint in self._reviewed[reviewer]
             if checkpoint in self._checked or self._fully_labelled[checkpoint] - {reviewer}
-        ]
+        }
 
-    def defects(self, checkpoints: Sequence[str]) -> list[Defect]:
-        numbers = set[int]().union(*(self._defects_on[checkpoint] for checkpoint in checkpoints))
-        return [self._defects[number] for number in numbers]
+    def defects_on(self, checkpoints: Iterable[str]) -> Chosen:
+        return self._chosen(chain.from_iterable(self._defects_on[checkpoint] for checkpoint in checkpoints))
+
+    def shown_by(self, reviewer: str) -> Chosen:
+        return self._chosen(self._shown_by[reviewer])
+
+    def in_part(self, by: Breakdown, part: str) -> Chosen:
+        chosen: Chosen = self._part[by] == PARTS[by].index(part)
+        return chosen
+
+    def recall(self, shown: Chosen, known: Chosen) -> Recall:
+        trials = np.bincount(self._change[known])
+        hits = np.bincount(self._change[shown & known], minlength=len(trials))
+        return Recall(int(hits.sum()), int(trials.sum()), proportion(zip(hits.tolist(), trials.tolist(), strict=True)))
+
+    def _chosen(self, numbers: Iterable[int]) -> Chosen:
+        chosen = np.zeros(len(self._change), dtype=bool)
+        chosen[np.fromiter(numbers, int)] = True
+        return chosen
 
 
-def _defect(history: History, records: list[Record]) -> Defect:
-    first = records[0]
-    category, severity = first.category, first.severity
-    if len(records) > 1:
-        first = min(records, key=lambda record: (record.category == "other", record.id))
-        category, severity = first.category, min((record.severity for record in records), key=SEVERITY_ORDER.index)
-    finders = frozenset([record.reviewer for record in records if not record.refuted])
-    return Defect(history.changes[first.checkpoint], category, severity, finders)
+def _indexes(names: Sequence[str], order: Sequence[str]) -> NDArray[np.int_]:
+    index = {name: number for number, name in enumerate(order)}
+    return np.fromiter(map(index.__getitem__, names), int)
+
+
+def _typical(records: list[Record]) -> Record:
+    """One category and severity for a defect, so that every reviewer's recall has the same denominators."""
+    first = min(records, key=lambda record: (record.category == "other", record.id))
+    return first._replace(severity=min((record.severity for record in records), key=PARTS["severity"].index))
+
+
+def _checked(history: History) -> set[str]:
+    """Where the owner has looked for themselves."""
+    misses = (record for record in history.records if record.reviewer == MISSED and record.verdict == "real")
+    return {*history.read, *(record.checkpoint for record in misses)}
+
+
+def _fully_labelled(history: History) -> dict[str, set[str]]:
+    """By checkpoint, the reviewers that can serve as a second one there."""
+    reviewers = defaultdict(set)
+    for (checkpoint, reviewer), unlabelled in history.unlabelled.items():
+        if not unlabelled and reviewer != MISSED and not reviewer.startswith(BUILTIN):
+            reviewers[checkpoint].add(reviewer)
+    return reviewers
+
+
+def _reviewed(history: History) -> dict[str, set[str]]:
+    checkpoints = defaultdict(set)
+    for run in history.runs:
+        if run.outcome == "complete":
+            checkpoints[run.reviewer].add(run.checkpoint)
+    for record in history.records:
+        # A minimal label file names no runs: a finding is all that shows where its reviewer has been.
+        if record.run is None:
+            checkpoints[record.reviewer].add(record.checkpoint)
+    return checkpoints

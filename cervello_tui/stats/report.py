@@ -1,25 +1,21 @@
 """The one calculation behind the Metrics tab and `cervello stats`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from cervello_tui.domain.finding import CATEGORIES
 from cervello_tui.domain.label import Verdict, latest
 from cervello_tui.domain.reviewer import MISSED, is_exploratory
 from cervello_tui.stats.agreement import Agreement, agreements
 from cervello_tui.stats.cost import Cost, InvalidLocations, cost, invalid_locations
-from cervello_tui.stats.history import History, Record
+from cervello_tui.stats.history import PARTS, Breakdown, History, Record
 from cervello_tui.stats.intervals import rate_json
 from cervello_tui.stats.precision import Tally, tally
-from cervello_tui.stats.recall import SEVERITY_ORDER, Defect, Recall, Yardstick, recall
+from cervello_tui.stats.recall import Recall, Yardstick
 from cervello_tui.stats.wording import wins
-
-Breakdown = Literal["category", "severity"]
-BREAKDOWNS: tuple[Breakdown, ...] = ("category", "severity")
-_ORDERS: dict[Breakdown, Sequence[str]] = {"category": CATEGORIES, "severity": SEVERITY_ORDER}
 
 
 @dataclass(frozen=True)
@@ -44,7 +40,8 @@ class Reviewer(Score):
     locations: InvalidLocations
     #: What its second pass rejected. None of it is in the precision or counts as found.
     refuted: Tally
-    parts: dict[Breakdown, tuple[Score, ...]]
+    #: Works out a breakdown when it is first asked for.
+    parts: Callable[[Breakdown], tuple[Score, ...]] = field(compare=False, repr=False)
 
     def to_json(self) -> dict[str, object]:
         return super().to_json() | {
@@ -55,7 +52,7 @@ class Reviewer(Score):
             "invalid_location": self.locations.invalid,
             "invalid_location_rate": rate_json(self.locations.rate),
             "refuted": {name: value for name, value in self.refuted.to_json().items() if name != "noisy"},
-            **{f"by_{name}": [part.to_json() for part in parts] for name, parts in self.parts.items()},
+            **{f"by_{name}": [part.to_json() for part in self.parts(name)] for name in PARTS},
         }
 
 
@@ -95,15 +92,15 @@ def report(history: History) -> Report:
     yardstick = Yardstick(history)
     names = (history.raised.keys() | history.runs_of.keys()) - {MISSED}
     reviewers = sorted((_reviewer(history, yardstick, name) for name in names), key=_rank)
-    missed = sum(history.verdicts[alarm] == "real" for alarm in history.raised.get(MISSED, ()))
+    missed = sum(record.verdict == "real" for record in history.shown_by(MISSED))
     changes = len(set(history.changes.values()))
     return Report(tuple(reviewers), tuple(agreements(history)), disagreements(history), changes, missed, history)
 
 
 def disagreements(history: History) -> tuple[Disagreement, ...]:
     found: dict[str, Disagreement] = {}
-    for record in sorted(record for record in history.records if history.verdicts[record.alarm] == "unsure"):
-        said = {by: label.label for by, label in sorted(latest(history.labels[record.alarm], "owner").items())}
+    for record in sorted((record for record in history.records if record.verdict == "unsure"), key=attrgetter("id")):
+        said = {by: label.label for by, label in sorted(latest(record.said.log, "owner").items())}
         if len(set(said.values())) > 1:
             found.setdefault(record.alarm, Disagreement(record, said))
     return tuple(found.values())
@@ -116,31 +113,30 @@ def _rank(reviewer: Reviewer) -> tuple[float, int, str]:
 
 
 def _reviewer(history: History, yardstick: Yardstick, name: str) -> Reviewer:
-    shown = history.shown_by(name)
-    checked = yardstick.checkpoints(name)
-    defects = yardstick.defects(checked)
-    there = set(checked)
+    shown, checked = history.shown_by(name), yardstick.checkpoints(name)
+    found, known = yardstick.shown_by(name), yardstick.defects_on(checked)
+
+    @cache
+    def parts(by: Breakdown) -> tuple[Score, ...]:
+        records = defaultdict(list)
+        for part, record in zip(map(attrgetter(by), shown), shown, strict=True):
+            records[part].append(record)
+        scores = (
+            Score(part, tally(history, records[part]), yardstick.recall(found, known & yardstick.in_part(by, part)))
+            for part in PARTS[by]
+        )
+        return tuple(score for score in scores if score.tally.records or score.recall.known)
+
+    overall = tally(history, shown)
+    unlabelled = [record for record in shown if not record.verdict] if overall.unlabelled else []
     return Reviewer(
         name,
-        tally(history, shown),
-        recall(name, defects),
+        overall,
+        yardstick.recall(found, known),
         checked_changes=len({history.changes[checkpoint] for checkpoint in checked}),
-        unlabelled_there=sum(record.checkpoint in there for record in shown if not history.verdicts[record.alarm]),
+        unlabelled_there=sum(record.checkpoint in checked for record in unlabelled),
         cost=cost(history, name, shown),
         locations=invalid_locations(history, name),
         refuted=tally(history, [record for record in history.raised.get(name, {}).values() if record.refuted]),
-        parts={by: _parts(history, name, by, shown, defects) for by in BREAKDOWNS},
+        parts=parts,
     )
-
-
-def _parts(
-    history: History, name: str, by: Breakdown, shown: Sequence[Record], defects: Sequence[Defect]
-) -> tuple[Score, ...]:
-    part_of = attrgetter(by)
-    records, known = defaultdict(list), defaultdict(list)
-    for record in shown:
-        records[part_of(record)].append(record)
-    for defect in defects:
-        known[part_of(defect)].append(defect)
-    present = [part for part in _ORDERS[by] if part in records or part in known]
-    return tuple(Score(part, tally(history, records[part]), recall(name, known[part])) for part in present)

@@ -27,14 +27,10 @@ class Trend(NamedTuple):
 
 def trend(history: History, records: Sequence[Record]) -> Trend:
     """Over the decided findings that have a date, in the order that they were raised, then labelled."""
-    dated = []
-    for record in records:
-        if history.verdicts[record.alarm] in ("real", "false_positive"):
-            labelled = history.labelled_at(record.alarm)
-            if (at := history.raised_at(record) or labelled) >= FIRST_DATE:
-                dated.append((at, labelled, record))
-    dated.sort()
-    ordered = [record for _, _, record in dated]
+    decided = (record for record in records if record.verdict in ("real", "false_positive"))
+    timed = ((history.raised_at(one) or one.labelled_at, one.labelled_at, one.id, one) for one in decided)
+    dated = sorted(row for row in timed if row[0] >= FIRST_DATE)
+    ordered = [row[-1] for row in dated]
     window = max(_LEAST_WINDOW, len(dated) // 8)
     points = []
     for end in sorted({-(-len(dated) * step // _POINTS) for step in range(1, _POINTS + 1)} - {0}):

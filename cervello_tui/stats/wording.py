@@ -54,9 +54,15 @@ def comparison(measure: str, rates: Mapping[str, Rate | None]) -> str:
         return ""
     if not (won := wins(rates)):
         return f"{measure}: {INSUFFICIENT} to name a winner, as the intervals overlap."
-    said = "; ".join(f"{name} beats {listed(others)}" for name, others in won.items())
     undecided = sum(map(len, won.values())) < math.comb(measured, 2)
-    return f"{measure}: {said}." + (f" Other pairs: {INSUFFICIENT}." if undecided else "")
+    if not undecided:
+        first, *middle = won
+        return f"{measure}: {first} beats {', which beats '.join([*middle, won[first][-1]])}."
+    said = (
+        f"{name} beats {'all the others' if len(others) == measured - 1 else listed(others)}"
+        for name, others in won.items()
+    )
+    return f"{measure}: {'; '.join(said)}. Other pairs: {INSUFFICIENT}."
 
 
 def listed(names: Sequence[str]) -> str:

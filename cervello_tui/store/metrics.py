@@ -1,15 +1,15 @@
 """Everything that the statistics need, read in a few lean queries."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
-from typing import TypeVar
+from collections.abc import Collection, Sequence
+from functools import cache
+from sys import intern
+from typing import Any
 
-from peewee import Case, ColumnBase
+from peewee import Case, ColumnBase, fn
 
 from cervello_tui.domain.finding import Finding
-from cervello_tui.domain.label import Label
-from cervello_tui.stats.history import UNRATED, History, Record, RunFacts, fully_read
+from cervello_tui.domain.label import Label, Verdict
+from cervello_tui.stats.history import UNRATED, History, Record, RunFacts, Said, fully_read
 from cervello_tui.store import labels
 from cervello_tui.store.database import Store, among, columns
 from cervello_tui.store.findings import FINDING
@@ -17,21 +17,22 @@ from cervello_tui.store.label_files import UNRATED_FINDING, change_marks
 from cervello_tui.store.labels import LABEL
 from cervello_tui.store.runs import RUN
 
-_Row = TypeVar("_Row", Record, RunFacts)
+#: ASCII's separators, which no name holds.
+_FIELD, _LABEL = "\x1f", "\x1e"
+_UNLABELLED = (Said(()), None, 0)
 
 
 def history(store: Store) -> History:
     with store.snapshot():
-        return History(_records(store), _labels(store), _runs(store), fully_read(change_marks(store)))
+        return History(_records(store), _runs(store), fully_read(change_marks(store)))
 
 
 def history_of_change(store: Store, checkpoint: str, standing: Sequence[Finding]) -> History:
     """One checkpoint's runs, with the findings that stand on it at their places there."""
     alarms = {finding.alarm for finding in standing}
     with store.snapshot():
-        stored = _records(store, among(FINDING.c.alarm, alarms))
+        stored = _records(store, alarms)
         runs, marks = _runs(store, RUN.c.checkpoint == checkpoint), labels.marks_of(store, [checkpoint])
-        log = labels.labels_of(store, alarms)
     by_id = {record.id: record for record in stored}
     # A finding that an earlier run paid for is not credited to this one.
     first_run = {(record.alarm, record.reviewer): record.run for record in reversed(stored)}
@@ -41,36 +42,55 @@ def history_of_change(store: Store, checkpoint: str, standing: Sequence[Finding]
         )
         for finding in standing
     ]
-    return History(records, log, runs, fully_read(marks))
+    return History(records, runs, fully_read(marks))
 
 
-def _records(store: Store, where: ColumnBase | None = None) -> list[Record]:
+def _records(store: Store, alarms: Collection[str] | None = None) -> list[Record]:
+    """Of these alarms or of all, oldest first."""
+    logs = _logs(store, alarms)
     unrated = FINDING.c.id.in_(UNRATED_FINDING.select(UNRATED_FINDING.c.finding))
     query = FINDING.select(
-        *columns(FINDING, "id alarm checkpoint run reviewer path start_line end_line category"),
+        FINDING.c.id,
+        fn.NULLIF(FINDING.c.alarm, FINDING.c.id),
+        *columns(FINDING, "checkpoint run reviewer path start_line end_line category"),
         Case(None, [(unrated, UNRATED)], FINDING.c.severity),
         FINDING.c.refutation != "",
     )
-    return _named(Record, store.rows((query if where is None else query.where(where)).order_by(FINDING.c.seq)))
+    rows = store.rows(
+        (query if alarms is None else query.where(among(FINDING.c.alarm, alarms))).order_by(FINDING.c.seq)
+    )
+    # This loop is a fifth of `cervello stats`. It skips the named tuple's slow constructor, and it shares equal
+    # strings, which keeps every later pass in the processor's cache.
+    return [
+        tuple.__new__(
+            Record,
+            (
+                id, alarm or id, intern(checkpoint), run and intern(run), intern(reviewer), intern(path), start, end,
+                intern(category), intern(severity), refuted == 1, *logs.get(alarm or id, _UNLABELLED),
+            ),
+        )
+        for id, alarm, checkpoint, run, reviewer, path, start, end, category, severity, refuted in rows
+    ]  # fmt: skip
+
+
+def _logs(store: Store, alarms: Collection[str] | None) -> dict[str, tuple[Said, Verdict | None, int]]:
+    """By alarm, the last three fields of its records. Each log comes as one text, and equal ones are parsed once."""
+    label = fn.PRINTF(_FIELD.join(["%s"] * 4), *columns(LABEL, "by kind label seen"))
+    first = fn.MIN(LABEL.c.at).filter(LABEL.c.kind == "owner")
+    # SQLite groups by walking an index, and each index on labels has one author's in the order of their times.
+    query = LABEL.select(LABEL.c.alarm, fn.GROUP_CONCAT(label, _LABEL), first).group_by(LABEL.c.alarm)
+    parsed = cache(_said)
+    rows = store.rows(query if alarms is None else query.where(among(LABEL.c.alarm, alarms)))
+    return {alarm: (said := parsed(log), said.verdict, at or 0) for alarm, log, at in rows}
+
+
+def _said(log: str) -> Said:
+    rows: list[Any] = [label.split(_FIELD, 3) for label in log.split(_LABEL)]
+    return Said(
+        [Label(by, kind, label or None, seen=tuple(seen.split("\n")) if seen else ()) for by, kind, label, seen in rows]
+    )
 
 
 def _runs(store: Store, where: ColumnBase | None = None) -> list[RunFacts]:
     query = RUN.select(*columns(RUN, " ".join(RunFacts._fields)))
-    return _named(RunFacts, store.rows(query if where is None else query.where(where)))
-
-
-def _labels(store: Store) -> Mapping[str, Sequence[Label]]:
-    """As `labels.labels_of`, but with no reasons, and no sort of the whole table."""
-    logs: dict[str, list[Label]] = defaultdict(list)
-    new = partial(tuple.__new__, Label)
-    for alarm, by, kind, label, at, seen in store.rows(LABEL.select(*columns(LABEL, "alarm by kind label at seen"))):
-        log = logs[alarm]
-        log.append(new((by, kind, label, at, tuple(seen.split("\n")) if seen else (), "")))
-        if len(log) > 1 and log[-2].at > at:
-            log.sort(key=lambda label: label.at)
-    return logs
-
-
-def _named(kind: type[_Row], rows: Iterable[tuple[object, ...]]) -> list[_Row]:
-    # A named tuple's own constructor is Python code, and takes three times as long.
-    return list(map(partial(tuple.__new__, kind), rows))
+    return list(map(RunFacts._make, store.rows(query if where is None else query.where(where))))

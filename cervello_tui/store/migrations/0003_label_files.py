@@ -1,8 +1,10 @@
-"""What the store must know about label files."""
+"""What the statistics and label files need."""
 
 from peewee import Database
 
 SCHEMA = (
+    # It holds all that the statistics read, so they never touch the table and its long reasons.
+    'CREATE INDEX label_log ON label (alarm, kind, at, "by", label, seen)',
     # Findings whose line gave no severity. They are shown as major, but no statistic says so.
     "CREATE TABLE unrated (finding TEXT PRIMARY KEY) WITHOUT ROWID",
     # Alarms with owner's labels that no file holds, and the `seq` of the first and last of those.
