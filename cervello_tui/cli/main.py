@@ -20,8 +20,8 @@ COMMANDS = {
     "explain": ("explain", "Show one finding whole."),
     "label": ("label", "Give the owner's verdict on a finding."),
     "missed": ("missed", "Mark a defect that no reviewer raised."),
-    "confirm": ("confirm", "Pin a finding until its code changes."),
-    "dismiss": ("dismiss", "Hide a finding, here and in later reviews."),
+    "confirm": ("verbs", "Pin a finding until its code changes."),
+    "dismiss": ("verbs", "Hide a finding, here and in later reviews."),
     "prelabel": ("prelabel", "Run the pre-labeler without a UI."),
     "labels": ("labels", "Export and import label files."),
     "stats": ("stats", "Show precision, recall, cost and agreement."),
@@ -44,7 +44,8 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"cervello_tui.cli.{COMMANDS[cmd_name][0]}").command
+        module = import_module(f"cervello_tui.cli.{COMMANDS[cmd_name][0]}")
+        command: click.Command = module.command if hasattr(module, "command") else getattr(module, cmd_name)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

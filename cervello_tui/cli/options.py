@@ -13,6 +13,14 @@ Command = Callable[..., Any]
 STRATEGIES = ("diff", "context", "checked", "verified")
 SEVERITY = click.Choice(("critical", "major", "minor"), case_sensitive=False)
 
+
+class Words(click.Choice[str]):
+    """A choice that takes `false-positive`, `false_positive` and `False-Positive` alike."""
+
+    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
+        return choice.lower().replace("_", "-")
+
+
 _CHANGE = {
     "base": click.option("--base", metavar="REF", help="From the merge base of REF and HEAD to the working tree."),
     "head": click.option("--head", metavar="REV", help="With --base: end at REV, as in REF...REV."),
@@ -54,7 +62,7 @@ def _grouped(options: Mapping[str, Any], name: str, build: Callable[..., object]
             return function(*arguments, **values, **{name: group})
 
         command: Command = grouped
-        for option in reversed(options.values()):
+        for option in reversed(list(options.values())):
             command = option(command)
         return command
 

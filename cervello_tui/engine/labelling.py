@@ -8,7 +8,7 @@ from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.clock import now
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Category, Claim, Finding, Location, Severity
-from cervello_tui.domain.label import Label, Mark, Verdict
+from cervello_tui.domain.label import Label, Mark, Verdict, latest
 from cervello_tui.domain.reviewer import MISSED
 from cervello_tui.domain.run import Run
 from cervello_tui.domain.text import digest
@@ -23,6 +23,12 @@ def label(engine: Engine, finding: Finding, verdict: Verdict | None, *, reveal_a
         seen = refreshed(engine, finding).shown
         labels.add_label(engine.store, finding.alarm, Label(engine.owner, "owner", verdict, seen=seen))
         return reveal(engine, finding) if reveal_after else refreshed(engine, finding)
+
+
+def own_label(engine: Engine, finding: Finding) -> Verdict | None:
+    """This owner's standing verdict, whatever other owners say."""
+    own = latest(finding.labels, "owner").get(engine.owner)
+    return own.label if own else None
 
 
 def reveal(engine: Engine, finding: Finding) -> Finding:

@@ -43,8 +43,14 @@ CREATE TABLE call (
 CREATE INDEX call_key ON call (key);
 CREATE TABLE setting (name TEXT PRIMARY KEY, value TEXT NOT NULL)
 """
+# New rows show in a table's highest key. This lets an open workbench see new evidence on an old row too.
+COUNT_EDITS = """
+CREATE TRIGGER finding_edited AFTER UPDATE ON finding BEGIN
+    INSERT INTO setting VALUES ('finding_edits', 1) ON CONFLICT (name) DO UPDATE SET value = value + 1;
+END
+"""
 
 
 def up(migrator: object, db: Database) -> None:
-    for statement in SCHEMA.split(";"):
+    for statement in (*SCHEMA.split(";"), COUNT_EDITS):
         db.execute_sql(statement)

@@ -1,0 +1,36 @@
+"""What is left to label, over all changes."""
+
+from peewee import SQL, ColumnBase, fn
+
+from cervello_tui.domain.reviewer import MISSED
+from cervello_tui.store.database import Store
+from cervello_tui.store.findings import FINDING
+from cervello_tui.store.labels import LABEL
+
+
+def _unlabelled() -> ColumnBase:
+    """No owner has a label on the finding's alarm that they have not since taken back."""
+    later = LABEL.alias("later")
+    same_owner = (later.c.alarm == LABEL.c.alarm) & (later.c.by == LABEL.c.by) & (later.c.kind == "owner")
+    replaced = fn.EXISTS(later.select(SQL("1")).where(same_owner & (later.c.at > LABEL.c.at)))
+    owners = (LABEL.c.alarm == FINDING.c.alarm) & (LABEL.c.kind == "owner") & LABEL.c.label.is_null(False)
+    return ~fn.EXISTS(LABEL.select(SQL("1")).where(owners & ~replaced))
+
+
+def counts(store: Store) -> dict[str, tuple[int, int]]:
+    """For each checkpoint with findings: how many, and how many of them are unlabelled."""
+    query = FINDING.select(FINDING.c.checkpoint, fn.COUNT(SQL("*")), fn.SUM(_unlabelled()))
+    rows = store.rows(query.where(FINDING.c.reviewer != MISSED).group_by(FINDING.c.checkpoint))
+    return {checkpoint: (total, left) for checkpoint, total, left in rows}
+
+
+def unlabelled_ids(store: Store, limit: int) -> list[str]:
+    """The latest record of each unlabelled finding, newest first."""
+    newest = fn.MAX(FINDING.c.seq)
+    query = FINDING.select(FINDING.c.id, newest).where((FINDING.c.reviewer != MISSED) & _unlabelled())
+    return [
+        id
+        for id, _ in store.rows(
+            query.group_by(FINDING.c.alarm, FINDING.c.reviewer).order_by(newest.desc()).limit(limit)
+        )
+    ]

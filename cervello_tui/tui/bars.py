@@ -1,0 +1,76 @@
+"""The bar of tabs at the top, and the message, status and hints at the bottom."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from textual import events
+from textual.strip import Strip
+
+from cervello_tui.tui.actions import TABS
+from cervello_tui.tui.canvas import Canvas, Part, line, width_of
+from cervello_tui.tui.palette import BOLD, PLAIN
+from cervello_tui.tui.text_pane import Paragraph, wrap
+
+_NAME = " cervello "
+_MESSAGE_LINES = 2
+
+
+class Header(Canvas):
+    DEFAULT_CSS = "Header { height: 1; }"
+    subject: Sequence[Part] = ()
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        palette = self.palette
+        parts: list[Part] = [(_NAME, palette.accent + BOLD)]
+        for number, (id, (name, _, _)) in enumerate(TABS.items(), 1):
+            parts.append(
+                (f" {number} {name} ", palette.selected + BOLD if id == self.workbench.tab_id else palette.muted)
+            )
+        room = max(0, width - width_of(parts) - 2)
+        subject = line(self.subject, min(room, width_of(self.subject)), palette.panel)
+        return [line(parts, width - subject.cell_length, palette.panel) + subject]
+
+    async def on_click(self, event: events.Click) -> None:
+        edge = len(_NAME)
+        for id, (name, _, _) in TABS.items():
+            if edge <= event.x < (edge := edge + len(name) + 4):
+                await self.workbench.show_tab(id)
+
+
+class Footer(Canvas):
+    """Its height never changes, so a message moves nothing else on the screen."""
+
+    DEFAULT_CSS = "Footer { height: 3; } .-tall Footer { height: 4; }"
+    message: Sequence[Paragraph] = ()
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        palette = self.palette
+        said = list(islice(wrap(self.message, width - 2), _MESSAGE_LINES + 1))
+        if len(said) > _MESSAGE_LINES:
+            said[_MESSAGE_LINES - 1 :] = [[*said[_MESSAGE_LINES - 1], ("…", palette.muted)]]
+        rows = [[(" ", PLAIN), *parts] for parts in said]
+        rows += [[]] * (height - 2 - len(rows))
+        if len(rows) < height - 1:
+            rows.append(self._hints(width))
+        status = _fitted(self.workbench.tab.status(), (" │ ", palette.faint), width)
+        return [*(line(row, width, palette.panel) for row in rows), line(status, width, palette.bar)]
+
+    def _hints(self, width: int) -> list[Part]:
+        hints: list[list[Part]] = [
+            [(action.keys.split()[0], self.palette.accent + BOLD), (f" {action.hint}", self.palette.muted)]
+            for action in self.workbench.actions
+            if action.hint and action.keys
+        ]
+        # Help and quit come last in the list, and are the last to give way.
+        gap, always = ("  ", PLAIN), [part for hint in hints[-2:] for part in (("  ", PLAIN), *hint)]
+        return [*_fitted(hints[:-2], gap, width - width_of(always)), *always]
+
+
+def _fitted(items: Sequence[Sequence[Part]], separator: Part, width: int) -> list[Part]:
+    """As many of the items as fit, in order."""
+    parts: list[Part] = [(" ", PLAIN)]
+    for item in items:
+        longer = [*parts, separator, *item] if len(parts) > 1 else [*parts, *item]
+        if width_of(longer) <= width or len(parts) == 1:
+            parts = longer
+    return parts

@@ -1,0 +1,1 @@
+"""The diff pane. Its work grows with the screen, not with the change."""

@@ -1,0 +1,1 @@
+"""The Triage tab: the diff beside the findings."""

@@ -1,0 +1,41 @@
+"""The Triage tab's actions."""
+
+from cervello_tui.tui.actions import Action
+from cervello_tui.tui.diff.keys import DIFF_ACTIONS
+
+TRIAGE_ACTIONS = (
+    Action("label_real", "r", "Label real, and go to the next unlabelled finding", "real"),
+    Action("label_false_positive", "f", "Label false positive, and go on", "false"),
+    Action("label_unsure", "u", "Label unsure, and go on", "unsure"),
+    Action("undo", "z", "Undo", "undo"),
+    Action("clear_label", "", "Take back your label on this finding"),
+    Action("next_finding", "J down", "Next finding", "next"),
+    Action("previous_finding", "K up", "Previous finding"),
+    Action("read_finding", "enter", "Read the finding whole"),
+    Action("detail_down", "pagedown", "Scroll the detail down"),
+    Action("detail_up", "pageup", "Scroll the detail up"),
+    Action("note", "c", "Write a note on the finding", "note"),
+    Action("dismiss", "d", "Dismiss the finding, or bring it back"),
+    Action("confirm", "C", "Confirm the finding, or take that back"),
+    Action("missed", "m", "Mark a missed defect at the diff cursor", "missed"),
+    Action("fully_read", "M", "Mark the change fully read, or take that back"),
+    Action("assisted", "p", "Show pre-labels before labelling (assisted mode)"),
+    Action("pause_prelabels", "P", "Pause or resume the pre-labeler"),
+    Action("filter", "F", "Filter by label, severity, category, reviewer or file", "filter"),
+    Action("hidden", "H", "Show or hide dismissed, refuted and known false findings"),
+    Action("back", "escape", "Clear the search, then the filters, then return to the change"),
+    Action("file_list", "t", "Show or hide the file list", "files"),
+    Action("queue", "a", "Work through all unlabelled findings, across changes"),
+    Action("pick_change", "A", "Open a stored change"),
+    Action("pick_models", "o", "Choose the reviewer and the pre-labeler", "models"),
+    Action("review", "ctrl+r", "Read the change again, and review it"),
+    Action("review_fresh", "", "Review afresh, paying again"),
+    Action("report", "!", "Show how the review went, and what was left out"),
+    Action("show_prompt", "i", "Read the prompt and answer behind the finding"),
+    Action("verify", "v", "Verify the finding in the sandbox"),
+    Action("fix", "", "Propose a patch for the verified finding"),
+    Action("bisect_finding", "b", "Bisect with the verified finding's test"),
+    Action("edit", "e", "Open $EDITOR at the diff cursor"),
+    Action("copy", "y", "Copy the finding for an agent"),
+    *DIFF_ACTIONS,
+)

@@ -1,0 +1,158 @@
+"""The owner's decisions, and undoing them. Each is committed before the screen shows it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from cervello_tui.domain.change import Checkpoint
+from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.finding import CATEGORIES, Category, Finding, Location
+from cervello_tui.domain.label import Verdict, spoken
+from cervello_tui.domain.reviewer import MISSED
+from cervello_tui.engine import labelling
+from cervello_tui.tui.palette import PLAIN
+from cervello_tui.tui.triage import rows
+from cervello_tui.tui.triage.member import Member
+from cervello_tui.tui.triage.worklist import key_of
+
+if TYPE_CHECKING:
+    from cervello_tui.tui.triage.tab import TriageTab
+
+
+class Undo(NamedTuple):
+    what: str
+    #: Returns the finding as it then is, if it was about one.
+    run: Callable[[], Finding | None]
+
+
+class Deciding(Member):
+    def __init__(self, tab: "TriageTab") -> None:
+        super().__init__(tab)
+        self._undos: list[Undo] = []
+
+    def uncovered(self, finding: Finding) -> Finding:
+        """Before the detail pane shows a finding's pre-labels, have the store record that."""
+        if (self.tab.assisted or labelling.own_label(self.engine, finding)) and finding.prelabels.keys() - set(
+            finding.shown
+        ):
+            finding = self._took(labelling.reveal(self.engine, finding))
+        return finding
+
+    def action_label_real(self) -> None:
+        self._label("real")
+
+    def action_label_false_positive(self) -> None:
+        self._label("false_positive")
+
+    def action_label_unsure(self) -> None:
+        self._label("unsure")
+
+    def action_clear_label(self) -> None:
+        self._set_label(self.finding, None)
+        self.tab.show_selected(move=False)
+
+    def _label(self, verdict: Verdict) -> None:
+        finding = self._set_label(self.finding, verdict)
+        self.workbench.say(*rows.decided(finding, verdict, self.tab.palette, self.tab.size.width))
+        self.tab.crew.prelabeler.also(finding)
+        following = self.tab.worklist.next_unlabelled()
+        self.tab.show_selected(move=False) if following is None else self.tab.select(following)
+
+    def _set_label(self, finding: Finding, verdict: Verdict | None) -> Finding:
+        before = labelling.own_label(self.engine, finding)
+        labelled = labelling.label(self.engine, finding, verdict, reveal_after=verdict is not None)
+        self._undos.append(Undo(spoken(verdict), partial(labelling.label, self.engine, finding, before)))
+        self.tab.crew.source.count_unexported()
+        return self._took(labelled)
+
+    def action_undo(self) -> None:
+        if not self._undos:
+            raise CervelloError("There is nothing to undo.")
+        finding = self._undos[-1].run()
+        undone = self._undos.pop()
+        self.workbench.say(f"Undid {undone.what}" + (f": {finding.title}" if finding else "."))
+        if finding and finding.reviewer == MISSED and not finding.label:
+            self.tab.crew.source.reload()
+        elif finding:
+            self._took(finding)
+            self.tab.worklist.select(key_of(finding))
+            self.tab.show_selected()
+            self.tab.show_list()
+
+    async def action_note(self) -> None:
+        finding = self.finding
+
+        def write(text: str) -> None:
+            self._took(labelling.mark(self.engine, finding, "note", text.strip()))
+            self._undos.append(Undo("the note", partial(labelling.mark, self.engine, finding, "note", finding.note)))
+            self.tab.show_selected(move=False)
+
+        await self.workbench.ask(f"Note on: {finding.title}", write, finding.note)
+
+    def action_dismiss(self) -> None:
+        self._toggle("dismiss", "Dismissed")
+
+    def action_confirm(self) -> None:
+        self._toggle("confirm", "Confirmed")
+
+    def _toggle(self, verb: Literal["confirm", "dismiss"], done: str) -> None:
+        finding = self.finding
+        before: Literal["confirm", "dismiss", "restore"] = "restore"
+        if finding.verb:
+            before = "dismiss" if finding.verb.kind == "dismiss" else "confirm"
+        changed = self._took(labelling.mark(self.engine, finding, "restore" if before == verb else verb))
+        self._undos.append(Undo(verb, partial(labelling.mark, self.engine, finding, before)))
+        self.workbench.say(f"{f'No longer {done.lower()}' if before == verb else done}: {finding.title}")
+        if changed.hidden:
+            self.tab.worklist.apply_filters()
+            self.tab.show_list()
+        self.tab.show_selected(move=changed.hidden)
+
+    async def action_missed(self) -> None:
+        checkpoint, location = self._shown_change(), self.tab.diff.location
+        if location is None:
+            raise CervelloError("There is no line to mark.")
+
+        async def categorise(title: str) -> None:
+            save = partial(self._missed, checkpoint, location, title)
+            await self.workbench.choose("Its category", CATEGORIES, lambda name, _: ([(name, PLAIN)], []), save)
+
+        await self.workbench.ask(f"What did the reviewers miss at {location}?", categorise)
+
+    def _missed(self, checkpoint: Checkpoint, location: Location, title: str, category: Category) -> None:
+        finding = labelling.missed(self.engine, checkpoint, location, title, category)
+        self._undos.append(Undo("the missed defect", partial(labelling.label, self.engine, finding, None)))
+        self.tab.crew.source.reload()
+        self.workbench.say(f"Marked a missed defect at {location}. This change now counts toward recall.")
+
+    def action_fully_read(self) -> None:
+        checkpoint = self._shown_change()
+        was = labelling.is_read(self.engine, checkpoint)
+        labelling.mark_read(self.engine, checkpoint, not was)
+        self._undos.append(Undo("the mark on the change", partial(labelling.mark_read, self.engine, checkpoint, was)))
+        self.workbench.say(
+            "No longer marked fully read." if was else "Marked fully read. This change now counts toward recall."
+        )
+
+    def action_assisted(self) -> None:
+        self.tab.assisted = not self.tab.assisted
+        self.workbench.say(
+            "Assisted: pre-labels show before you label. Those labels are counted apart from blind ones."
+            if self.tab.assisted
+            else "Blind: pre-labels show after you label."
+        )
+        self.tab.show_selected(move=False)
+
+    def _shown_change(self) -> Checkpoint:
+        if checkpoint := self.tab.diff.checkpoint:
+            return checkpoint
+        raise CervelloError("The code of this change is not stored here.")
+
+    def _took(self, finding: Finding) -> Finding:
+        """Show new labels and marks on every listed finding of that alarm."""
+        worklist = self.tab.worklist
+        for key in worklist.by_alarm.get(finding.alarm, ()):
+            worklist.update(replace(worklist.all[key], labels=finding.labels, marks=finding.marks))
+            self.tab.show_list(worklist.all[key].location.path)
+        return finding

@@ -1,0 +1,119 @@
+"""Keeps the pre-labeler just ahead of the owner, so that nothing is spent on findings that they never reach."""
+
+from collections.abc import Container
+from concurrent.futures import Future
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.finding import Finding
+from cervello_tui.domain.reviewer import MISSED
+from cervello_tui.tui.canvas import Part
+from cervello_tui.tui.palette import BOLD
+from cervello_tui.tui.triage.member import Member
+
+if TYPE_CHECKING:
+    from cervello_tui.tui.triage.tab import TriageTab
+
+AHEAD = 20
+
+
+class Prelabeler(Member):
+    def __init__(self, tab: "TriageTab") -> None:
+        super().__init__(tab)
+        self.error = ""
+        self._name: str | None = None
+        self._paused = False
+        self._job: Future[None] | None = None
+        #: Read by the background thread, so it is replaced whole, never changed.
+        self._wanted: list[Finding] = []
+        #: Labelled before their pre-labels were ready. Without those, agreement would leave the quick decisions out.
+        self._overtaken: list[Finding] = []
+        #: Alarms that are done or have failed since the last start.
+        self._tried: set[str] = set()
+        self._failures = 0
+
+    def start(self) -> None:
+        if self._job:
+            self._job.cancel()
+        self._name, self._job, self._paused = self.tab.crew.picker.usable("labeler"), None, False
+        self._tried, self._failures, self.error = set(), 0, ""
+        self.nudge()
+
+    def also(self, finding: Finding) -> None:
+        if self._name:
+            self._overtaken.append(finding)
+
+    def nudge(self) -> None:
+        """The owner has moved, or there are new findings."""
+        if not self._name or self._paused:
+            return
+        worklist = self.tab.worklist
+        ahead = islice((row for number in worklist.onward() if not (row := worklist.rows[number]).label), AHEAD)
+        self._overtaken = list(filter(self._needs, self._overtaken))
+        self._wanted = list(filter(self._needs, chain(ahead, self._overtaken)))
+        if self._wanted and not self._job:
+            self._job = self.workbench.background.run(self._work, self._ended, self._stopped)
+            self.workbench.footer.repaint()
+
+    def _needs(self, finding: Finding) -> bool:
+        return self._name not in finding.prelabels and finding.alarm not in self._tried and finding.reviewer != MISSED
+
+    async def _work(self) -> None:
+        from cervello_tui.engine import prelabelling
+
+        name, tried, post = self._name, self._tried, self.workbench.background.post
+
+        def next_finding(busy: Container[str]) -> Finding | None:
+            if self._paused or not (finding := next((row for row in self._wanted if row.alarm not in tried), None)):
+                return None
+            tried.add(finding.alarm)
+            return finding
+
+        assert name is not None
+        await prelabelling.prelabel(
+            self.engine,
+            name,
+            next_finding,
+            lambda *_: post(self._answered),
+            lambda _, error: post(self._failed, str(error)),
+        )
+
+    def _answered(self) -> None:
+        self.tab.crew.source.catch_up()
+
+    def _failed(self, message: str) -> None:
+        self._failures += 1
+        if not self.error:
+            self.workbench.complain(f"Pre-labeler: {message}")
+        self.error = f"Pre-labeler: {message}"
+        self.workbench.footer.repaint()
+
+    def _ended(self, _: None) -> None:
+        self._job = None
+        self.nudge()
+        self.workbench.footer.repaint()
+
+    def _stopped(self, message: str) -> None:
+        self._job, self._paused, self.error = None, True, f"Pre-labeler: {message}"
+        self.workbench.complain(
+            f"The pre-labeler stopped ({self.workbench.key_of('pause_prelabels')} resumes it). {message}"
+        )
+
+    def action_pause_prelabels(self) -> None:
+        if not self._name:
+            raise CervelloError(f"No pre-labeler is chosen. Press {self.workbench.key_of('pick_models')} to pick one.")
+        # Calls under way are paid for, so they are left to finish.
+        self._paused = not self._paused
+        if not self._paused and not self._job:
+            self.start()
+        self.workbench.say("The pre-labeler is paused." if self._paused else "The pre-labeler goes on.")
+
+    def status(self) -> list[list[Part]]:
+        palette = self.tab.palette
+        if not self._name:
+            return []
+        if self._paused:
+            return [[("◆ stopped", palette.red + BOLD) if self.error else ("◆ paused", palette.yellow)]]
+        state: list[Part] = [("◆ pre-labelling…", palette.accent) if self._job else ("◆ ready", palette.muted)]
+        return [state + ([(f" {self._failures:,} failed", palette.red)] if self._failures else [])]
