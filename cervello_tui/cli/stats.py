@@ -88,7 +88,7 @@ def _say_precision(report: Report, by: Breakdown | None) -> None:
     say_table(("Reviewer", "Precision", "Real", "False", "Unsure", "Unlabelled", "Changes"), rows, right=range(2, 7))
     _say_wrapped(
         "",
-        *[f"{_FLAG} marks {sentences.NOISY}."] * any(tally.noisy for _, tally in tallies),
+        *[f"{_FLAG} means {sentences.NOISY}."] * any(tally.noisy for _, tally in tallies),
         *filter(None, [sentences.precision_comparison(report)]),
         *[sentences.FEW_CHANGES] * sentences.few_changes(report),
         *(f"{reviewer.name}: {said}" for reviewer in report.reviewers if (said := sentences.refuting(reviewer))),
@@ -99,7 +99,7 @@ def _say_precision(report: Report, by: Breakdown | None) -> None:
 def _say_recall(report: Report, by: Breakdown | None) -> None:
     rows = []
     for name, score in _scores(report, by):
-        row = [name, rate_text(score.recall.rate, score.recall.found, score.recall.known), "", ""]
+        row = [name, sentences.recall_text(score.recall), "", ""]
         if isinstance(score, Reviewer):
             row[2:] = sentences.cost_text(score.cost), sentences.locations_text(score.locations)
         rows.append(row)

@@ -112,7 +112,7 @@ class Bootstrap:
         with np.errstate(divide="ignore", invalid="ignore"):
             values = statistic(*self._totals.T)
         values = np.sort(values[~np.isnan(values)])
-        cut = int(tail(self._clusters) * len(values))
+        cut = int(tail(max(self._clusters, ENOUGH_CLUSTERS)) * len(values))
         return (float(values[cut]), float(values[-1 - cut])) if len(values) else None
 
 

@@ -4,25 +4,36 @@ from collections.abc import Callable
 
 from cervello_tui.domain.label import spoken
 from cervello_tui.domain.reviewer import is_exploratory
-from cervello_tui.domain.spend import money
 from cervello_tui.domain.text import count
 from cervello_tui.stats.agreement import Agreement, Table
 from cervello_tui.stats.cost import Cost, InvalidLocations
 from cervello_tui.stats.intervals import ENOUGH_CLUSTERS
 from cervello_tui.stats.precision import NOISE_LIMIT
+from cervello_tui.stats.recall import Recall
 from cervello_tui.stats.report import Disagreement, Report, Reviewer
-from cervello_tui.stats.wording import DASH, INSUFFICIENT, amount_text, comparison, duration, percent, rate_text
+from cervello_tui.stats.wording import (
+    DASH,
+    INSUFFICIENT,
+    amount_text,
+    comparison,
+    dollars,
+    duration,
+    percent,
+    rate_text,
+    standing,
+)
 
 UNKNOWN_DEFECTS = "Recall is of known defects: those that nobody has found are not counted."
 NO_YARDSTICK = (
     "A reviewer cannot be its own yardstick. A change counts toward recall once you mark a miss in it, "
     "mark it fully read, or label all that a second reviewer raised on it."
 )
-NOISY = f"a false-positive share credibly above {NOISE_LIMIT:.0%}, where developers stop reading"
+NOISY = f"credibly over {NOISE_LIMIT:.0%} false positives, where developers stop reading"
 FEW_CHANGES = f"With fewer than {ENOUGH_CLUSTERS} changes, an interval may not hold for your other code."
 NOTHING_YET = "No findings yet. Run `cervello review` or `cervello import`, then label what they raise."
 NO_PAIRS = "No finding has both your label and a pre-label yet. Choose a pre-labeler with --labeler."
-_WRITTEN: dict[str, Callable[[float], str]] = {"dollars": money, "seconds": duration}
+ASSISTED = "You made these labels after seeing the pre-label, so they show its pull as much as its skill."
+_WRITTEN: dict[str, Callable[[float], str]] = {"dollars": dollars, "seconds": duration}
 _KAPPA_WORDS = ((0.8, "almost perfect"), (0.6, "substantial"), (0.4, "moderate"), (0.2, "fair"), (0.0, "slight"))
 
 
@@ -33,8 +44,9 @@ def summary(report: Report) -> str:
     return " · ".join(parts + [f"{count(report.missed, 'defect')} marked missed"] * bool(report.missed))
 
 
-def precision_comparison(report: Report) -> str:
-    return comparison("Precision", {reviewer.name: reviewer.tally.precision for reviewer in report.reviewers})
+def precision_comparison(report: Report, about: Reviewer | None = None) -> str:
+    rates = {reviewer.name: reviewer.tally.precision for reviewer in report.reviewers}
+    return standing("Precision", about.name, rates) if about else comparison("Precision", rates)
 
 
 def recall_comparison(report: Report) -> str:
@@ -55,6 +67,10 @@ def reviewer_name(name: str) -> str:
 
 def labeler_name(row: Agreement) -> str:
     return reviewer_name(row.labeler) + " (self)" * row.own
+
+
+def recall_text(recall: Recall) -> str:
+    return rate_text(recall.rate, recall.found, recall.known)
 
 
 def cost_text(cost: Cost | None) -> str:
@@ -124,3 +140,24 @@ def assistance(row: Agreement) -> str:
 def disagreement(dispute: Disagreement) -> str:
     said = ", ".join(f"{by}: {spoken(verdict)}" for by, verdict in dispute.verdicts.items())
     return f"{dispute.record.path}:{dispute.record.start_line}  {said}"
+
+
+def everything(report: Report, reviewer: Reviewer | None, labeler: Agreement | None) -> list[str]:
+    """All that there is to say, for a screen too small to show it beside the numbers."""
+    said = [precision_comparison(report), recall_comparison(report), FEW_CHANGES * few_changes(report)]
+    if reviewer:
+        tally = reviewer.tally
+        said += [
+            f"{reviewer_name(reviewer.name)}: precision {rate_text(tally.precision, tally.real, tally.decided)} "
+            f"on {count(tally.changes, 'change')}; recall {recall_text(reviewer.recall)}; "
+            f"cost per real finding {cost_text(reviewer.cost)}; "
+            f"invalid locations {locations_text(reviewer.locations)}.",
+            f"It raises {NOISY}." * tally.noisy,
+            cost_evidence(reviewer.cost) if reviewer.cost else "",
+            refuting(reviewer),
+            recall_caveat(reviewer),
+        ]
+    said += [UNKNOWN_DEFECTS, NO_YARDSTICK]
+    if labeler:
+        said += [f"{labeler_name(labeler)}: {meaning(labeler.blind)}", assistance(labeler), labeler_comparison(report)]
+    return [*filter(None, said), *(f"Owners disagree at {disagreement(one)}" for one in report.disagreements[:50])]

@@ -34,10 +34,16 @@ def amount_text(rate: Rate | None, written: Callable[[float], str] = "{:.2f}".fo
     return f"{written(rate.value)} ({written(rate.low)} {high})"
 
 
+def dollars(amount: float) -> str:
+    """With three figures even where it is small, so that the ends of an interval can be told apart."""
+    return f"${amount:,.{max(2, 2 - math.floor(math.log10(amount))) if 0 < amount < 1 else 2}f}"
+
+
 def duration(seconds: float) -> str:
-    if seconds >= 120:
-        return f"{seconds / 60:,.0f} min"
-    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s" if seconds >= 0.1 else f"{seconds * 1000:.0f} ms"
+    amount, unit = (
+        (seconds / 60, "min") if seconds >= 120 else (seconds, "s") if seconds >= 0.1 else (seconds * 1e3, "ms")
+    )
+    return f"{amount:,.{0 if amount >= 100 else 1 if amount >= 1 else 2}f} {unit}"
 
 
 def wins(rates: Mapping[str, Rate | None]) -> dict[str, list[str]]:
@@ -63,6 +69,23 @@ def comparison(measure: str, rates: Mapping[str, Rate | None]) -> str:
         for name, others in won.items()
     )
     return f"{measure}: {'; '.join(said)}. Other pairs: {INSUFFICIENT}."
+
+
+def standing(measure: str, name: str, rates: Mapping[str, Rate | None]) -> str:
+    """The part of `comparison` that is about one name."""
+    won, others = wins(rates), sum(rate is not None for rate in rates.values()) - 1
+    if not won or not rates[name]:
+        return comparison(measure, rates) if not won else ""
+    sides = {"beats": won.get(name, []), "loses to": [winner for winner, beaten in won.items() if name in beaten]}
+    said = [
+        f"{verb} {'all the others' if len(names) == others > 1 else listed(names)}"
+        for verb, names in sides.items()
+        if names
+    ]
+    if not said:
+        return f"{measure}: {INSUFFICIENT} to rank {name} against any other."
+    rest = f" Against the rest: {INSUFFICIENT}." if sum(map(len, sides.values())) < others else ""
+    return f"{measure}: {name} {', and '.join(said)}.{rest}"
 
 
 def listed(names: Sequence[str]) -> str:
