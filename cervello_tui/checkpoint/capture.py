@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from cervello_tui.checkpoint.exclusions import Excluder
-from cervello_tui.checkpoint.secrets import mask
+from cervello_tui.checkpoint.secrets import adds_secret, mask
 from cervello_tui.config import GUIDELINES_FILE, REPOSITORY_FILE, Config, Rules
 from cervello_tui.domain.change import ChangeSpec, Checkpoint, Exclusion, FileChange, FileStatus
 from cervello_tui.domain.diff import side_of, unchanged_body
@@ -100,4 +100,5 @@ def _file(patch: FilePatch, excluded: Exclusion | None) -> FileChange:
         executable=patch.modes[1] == EXECUTABLE,
         digest="" if excluded else hashlib.sha256(patch.body).hexdigest()[:32],
         body=bytes if excluded else partial(mask, patch.body),
+        adds_secret=excluded == "secret_file" and adds_secret(patch.body),
     )

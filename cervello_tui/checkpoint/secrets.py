@@ -35,6 +35,16 @@ _SECRET_NAME = (
     rb"(?i)(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|private|secret|auth)[_-]?key)"
     rb"[\"' \t\]]*(?::\s*\w+\s*)?$"
 )
+#: In a secret file, any value under such a name counts, and so does a URL's password.
+_SETTING = (
+    rb"(?i)(?:(?:passw(?:or)?d|pass(?:phrase)?|pwd|secret|token|[_-]key(?:_base|-data)?|apikey|\b_?auth)[\"']?[ \t]{0,40}[:=]"
+    rb"|(?<![#\w] )\bpassword |machine \S{1,200} login \S{1,200} password )[ \t]{0,40}[\"']?([^\s\"']{8,})"
+    rb"|://[^\s/:@]{0,100}:([^\s/@]{8,200})@(?!localhost|127\.)"
+)
+_PLACEHOLDER = (
+    rb"(?i)^(?:[$%{<\[!]|\.{0,2}/|~/|https?:|ENC\[|password$|postgres$)"
+    rb"|change[-_]?(?:me|this)|example|placeholder|your[-_]|replace|dummy|xxxx|\*\*\*|\.\.\."
+)
 _MARKER = r"\[masked:([a-z-]+):([0-9a-f]{6})\]"
 
 _compiled = cache(re.compile)
@@ -58,6 +68,17 @@ def mask_text(text: str) -> str:
 def masked_keys(line: str) -> Iterator[tuple[str, str]]:
     """The kind and fingerprint of each key that was masked in a line."""
     return (match.groups() for match in _compiled(_MARKER).finditer(line))
+
+
+def adds_secret(body: bytes) -> bool:
+    """Whether a secret file's diff adds a secret, and not only settings, placeholders or a certificate."""
+    lines = body.split(b"\n")
+    old = {line[1:].strip() for line in lines if line.startswith(b"-")}
+    added = b"\n".join(line[1:] for line in lines if line.startswith(b"+") and line[1:].strip() not in old)
+    if any(masked_keys(decode(mask(added)))):
+        return True
+    values = (match[1] or match[2] for match in _compiled(_SETTING).finditer(added))
+    return any(not _compiled(_PLACEHOLDER).search(value) for value in values)
 
 
 def _marker(kind: str, key: re.Match[bytes]) -> bytes:

@@ -75,6 +75,8 @@ class FileChange:
     digest: str
     #: Gives the body (see `domain.diff`) with its keys masked. Called on demand, so a big change opens at once.
     body: Callable[[], bytes] = field(default=bytes, compare=False, repr=False)
+    #: Whether a secret file gains a secret. Its content is not kept, so only the capture can tell.
+    adds_secret: bool = False
 
     @property
     def diff(self) -> FileDiff:
@@ -109,7 +111,8 @@ class Checkpoint:
 
     @cached_property
     def id(self) -> str:
-        return digest(self.base, [(*file.to_json().values(), file.executable, file.digest) for file in self.files])
+        files = [(*file.to_json().values(), file.executable, file.digest) for file in self.files]
+        return digest(self.base, files, *(file.path for file in self.files if file.adds_secret))
 
     @cached_property
     def by_path(self) -> dict[str, FileChange]:

@@ -32,7 +32,8 @@ def save(store: Store, checkpoint: Checkpoint) -> None:
     for start in range(0, len(new), _BATCH):
         batch = new[start : start + _BATCH]
         store.insert(BODY, [{"digest": file.digest, "data": zlib.compress(file.body(), 1)} for file in batch])
-    listed = [file.to_json() | {"executable": file.executable, "digest": file.digest} for file in checkpoint.files]
+    more = ("executable", "digest", "adds_secret")
+    listed = [file.to_json() | {name: getattr(file, name) for name in more} for file in checkpoint.files]
     row = {
         "id": checkpoint.id,
         "base": checkpoint.base,
