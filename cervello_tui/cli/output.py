@@ -8,6 +8,7 @@ import click
 
 from cervello_tui.domain.finding import Finding
 from cervello_tui.domain.label import spoken
+from cervello_tui.domain.spend import Usage, money
 from cervello_tui.domain.text import count, one_line, printable
 
 _COLOURS = {"critical": "red", "major": "yellow", "minor": "blue"}
@@ -51,6 +52,14 @@ def say_findings(findings: Sequence[Finding], hidden: int = 0) -> None:
         click.echo("\n".join(lines))
     if hidden:
         say(f"{count(hidden, 'finding')} hidden: dismissed, refuted or known false. See `cervello findings --hidden`.")
+
+
+def paid(usage: Usage) -> str:
+    """What model work took, in brackets for the end of a sentence. Empty where there was none."""
+    if not usage.input_tokens and usage.dollars == 0:
+        return ""
+    tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, " * bool(usage.input_tokens)
+    return f" ({tokens}{'cost unknown' if usage.dollars is None else money(usage.dollars)}, {usage.seconds:.1f} s)"
 
 
 def short_id(finding: Finding) -> str:

@@ -6,8 +6,11 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from cervello_tui.config import config_path, data_directory
+from cervello_tui.checkpoint.secrets import mask
+from cervello_tui.config import MAX_CONFIG_BYTES, config_path, data_directory
+from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.text import decode
 from cervello_tui.engine.core import Engine
 from cervello_tui.providers.names import ANTHROPIC_MODELS, NONE, canonical, destination
 from cervello_tui.store import settings
@@ -66,7 +69,7 @@ def remember(engine: Engine, model: str | None, labeler: str | None) -> None:
 def needs_consent(engine: Engine, name: str) -> bool:
     """Whether using this model would send code off the machine before the user has agreed to that here."""
     model = canonical(name)
-    return model is not None and destination(model) is not None and not _agreed(engine, model)
+    return model is not None and destination(model) is not None and not agreed(engine, model)
 
 
 def consent(engine: Engine, name: str) -> None:
@@ -75,7 +78,8 @@ def consent(engine: Engine, name: str) -> None:
         settings.put(engine.store, f"consent {model}", destination(model) or "")
 
 
-def _agreed(engine: Engine, name: str) -> bool:
+def agreed(engine: Engine, name: str) -> bool:
+    """Whether the user has named this model for this command, or consented to it in this repository."""
     named = [canonical(choice) for choice in (engine.choices.model, engine.choices.labeler) if choice]
     return name in named or settings.get(engine.store, f"consent {name}") == (destination(name) or "")
 
@@ -86,6 +90,17 @@ def require_consent(engine: Engine, name: str) -> None:
             f"{name} would send code to {destination(name)}, and you have not agreed to that for this repository. "
             "Name it with --model or --labeler, or run `cervello review` in a terminal to be asked."
         )
+
+
+def guidelines(engine: Engine, checkpoint: Checkpoint) -> str:
+    """What a model is told that the owner cares about: `--guidelines`, else the base's `REVIEW.md`."""
+    if (path := engine.choices.guidelines) is None:
+        return checkpoint.guidelines
+    with path.open("rb") as file:
+        data = file.read(MAX_CONFIG_BYTES + 1)
+    if len(data) > MAX_CONFIG_BYTES or b"\0" in data:
+        raise CervelloError(f"{path} cannot serve as guidelines. Give UTF-8 text of at most 1 MiB.")
+    return decode(mask(data)).replace("\r\n", "\n")
 
 
 async def available(engine: Engine) -> list[Offer]:
@@ -137,7 +152,7 @@ def backend_of(engine: Engine, name: str) -> "Backend":
     if provider == "ollama":
         from cervello_tui.providers.ollama_api import Ollama
 
-        return Ollama(id, engine.config.ollama_context, engine.config.timeout, may_leave=_agreed(engine, name))
+        return Ollama(id, engine.config.ollama_context, engine.config.timeout, may_leave=agreed(engine, name))
     from cervello_tui.providers.command import Command
 
     if not engine.config.commands.get(id):

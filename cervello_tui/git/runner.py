@@ -71,6 +71,11 @@ def run_git(
     return bytes(output)
 
 
+def outside_environment() -> dict[str, str]:
+    """Our environment, less what would lead a program that runs elsewhere back to the repository."""
+    return {name: value for name, value in os.environ.items() if name not in (*INHERITED, "PWD", "OLDPWD")}
+
+
 def fixed_identity(name: str, seconds: int) -> dict[str, str]:
     """The environment for building a repository of our own, whose hashes then repeat on every machine."""
     env = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_DEFAULT_HASH": "sha1"}

@@ -75,6 +75,9 @@ class Backend(ABC):
     def output_limit(self, answer_tokens: int) -> int:
         return answer_tokens
 
+    def room(self, answer_tokens: int) -> int:
+        return self.window - self.output_limit(answer_tokens)
+
     @abstractmethod
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         """In dollars, or None where it is unknown."""

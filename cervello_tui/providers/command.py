@@ -1,7 +1,6 @@
 """A user's coding CLI as a model: the prompt on stdin, JSON on stdout, in an empty directory."""
 
 import json
-import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,14 +10,12 @@ from pydantic import BaseModel, Field, NonNegativeInt
 
 from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.domain.spend import Usage
-from cervello_tui.git.runner import INHERITED
+from cervello_tui.git.runner import outside_environment
 from cervello_tui.providers.backend import Backend, ModelError, Reply, Request
 from cervello_tui.providers.prices import list_price
 from cervello_tui.sandbox import process
 
 _MAX_OUTPUT = 4 << 20
-#: These would lead the command back to the repository.
-_WITHHELD = (*INHERITED, "PWD", "OLDPWD")
 
 
 class _Tokens(BaseModel):
@@ -71,7 +68,7 @@ class Command(Backend):
                 done = await process.run(
                     self._arguments,
                     cwd=directory,
-                    env={name: value for name, value in os.environ.items() if name not in _WITHHELD},
+                    env=outside_environment(),
                     stdin=prompt.encode(errors="replace"),
                     max_output=_MAX_OUTPUT,
                     errors_apart=True,

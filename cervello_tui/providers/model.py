@@ -13,6 +13,7 @@ from cervello_tui.domain.text import digest, one_line
 from cervello_tui.providers.backend import Backend, CapReachedError, ModelError, Reply, Request, T, TransientError
 from cervello_tui.providers.prices import toward_cap
 from cervello_tui.providers.prompts import estimate_tokens
+from cervello_tui.providers.together import cancel
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -71,7 +72,7 @@ class Model:
     async def room(self, answer_tokens: int) -> int:
         """How many tokens the system text and the prompt may take together."""
         await self._prepare()
-        return self.backend.window - self.backend.output_limit(answer_tokens)
+        return self.backend.room(answer_tokens)
 
     async def ask(self, request: Request[T]) -> Answer[T]:
         """Raises `ModelError` for anything but a whole answer that fits the schema."""
@@ -181,7 +182,7 @@ class Model:
     async def _send_in_time(self, request: Request[Any], limit: int) -> Reply:
         """Where the server queues, the clock starts again whenever it answers any call."""
         server = type(self.backend)
-        sending = asyncio.ensure_future(self.backend.send(request, limit, self.seed))
+        sending = asyncio.create_task(self.backend.send(request, limit, self.seed))
         started = time.monotonic()
         try:
             while not sending.done():
@@ -190,8 +191,7 @@ class Model:
                     raise TimeoutError
                 await asyncio.wait([sending], timeout=left)
         finally:
-            sending.cancel()
-            await asyncio.gather(sending, return_exceptions=True)
+            await cancel([sending])
         reply = sending.result()
         self._unanswered = 0
         if self.backend.queues:

@@ -6,8 +6,10 @@ from functools import cache
 from pathlib import Path
 
 from cervello_tui.domain.text import digest
+from cervello_tui.providers.backend import ModelError
 
 _FOLDER = Path(__file__).parent.parent / "prompts"
+_LEAST_ROOM = 500
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,16 @@ class Prompt:
         if guidelines.strip():
             sections += [load("guidelines").text, guidelines.strip()]
         return "\n\n".join(sections)
+
+    def room_left(self, room: int, guidelines: str = "") -> int:
+        """How many of `room` tokens the instructions leave for the code."""
+        if (left := room - estimate_tokens(self.system(guidelines))) < _LEAST_ROOM:
+            raise ModelError(
+                "The instructions and guidelines fill this model's context. Shorten REVIEW.md, "
+                "raise `ollama_context` in your config, or choose a model with a longer context.",
+                lasting=True,
+            )
+        return left
 
 
 @cache

@@ -17,6 +17,7 @@ class Retriever:
     """Keep one for each checkpoint: it remembers the files that it has read. Threads may share it."""
 
     def __init__(self, tree: Tree, cache_directory: Path) -> None:
+        self.tree = tree
         self._library = Library(tree, Cache(cache_directory))
         self._lock = threading.Lock()
 

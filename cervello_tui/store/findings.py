@@ -33,6 +33,10 @@ def add_evidence(store: Store, id: str, evidence: Evidence) -> None:
     store.run(FINDING.update({FINDING.c.evidence: appended}).where(FINDING.c.id == id))
 
 
+def refute(store: Store, id: str, reason: str) -> None:
+    store.run(FINDING.update({FINDING.c.refutation: reason}).where(FINDING.c.id == id))
+
+
 def of_checkpoint(store: Store, checkpoint: str) -> list[Finding]:
     return select(store, FINDING.c.checkpoint == checkpoint)
 

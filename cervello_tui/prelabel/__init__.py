@@ -1,0 +1,1 @@
+"""The pre-labeler: a model's guess at the owner's label."""

@@ -1,0 +1,129 @@
+"""What a review came to, and what one would send."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+from cervello_tui.domain.change import Checkpoint
+from cervello_tui.domain.finding import Finding, Severity, at_least
+from cervello_tui.domain.reviewer import BUILTIN, is_exploratory
+from cervello_tui.domain.run import Outcome, Problem, Run
+from cervello_tui.domain.spend import Usage, money
+from cervello_tui.domain.text import count
+
+
+class Progress(NamedTuple):
+    """Sent when a reviewer starts, and whenever it has stored more."""
+
+    reviewer: str
+    done: int
+    total: int
+    message: str
+
+
+@dataclass(frozen=True)
+class Report:
+    checkpoint: Checkpoint
+    runs: tuple[Run, ...]
+    #: What this review's reviewers raised, in the diff's order, less what is hidden.
+    findings: tuple[Finding, ...]
+    #: Dismissed, refuted, or known to be false.
+    hidden: tuple[Finding, ...]
+    #: The files that none of these reviewers can read, such as Go files with no model.
+    unread: tuple[str, ...]
+    notices: tuple[str, ...]
+    #: What was paid now. A run that came from the store adds nothing.
+    usage: Usage
+    #: Why further model calls would fail too, if they would.
+    stopped: str = ""
+    #: Whether the spending cap is that reason.
+    capped: bool = False
+
+    @property
+    def outcome(self) -> Outcome:
+        """Failed where the reviewers that the user chose read nothing at all."""
+        if all(run.outcome == "complete" for run in self.runs):
+            return "complete"
+        chosen = [run for run in self.runs if not run.reviewer.startswith(BUILTIN)]
+        return "failed" if chosen and all(run.outcome == "failed" for run in chosen) else "incomplete"
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [
+            Problem(f"{run.reviewer}: {problem.message}", problem.paths)
+            for run in self.runs
+            for problem in run.problems
+        ]
+
+    @property
+    def invalid_location(self) -> int:
+        return sum(run.invalid_location for run in self.runs)
+
+    def blocking(self, threshold: Severity) -> list[Finding]:
+        """The findings that stop a push or fail a build. One that the owner calls false does not."""
+        return [
+            finding
+            for finding in self.findings
+            if at_least(finding.severity, threshold) and finding.label != "false_positive"
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "checkpoint": self.checkpoint.id,
+            "title": self.checkpoint.title,
+            "outcome": self.outcome,
+            "files": [file.to_json() for file in self.checkpoint.files],
+            "findings": [finding.to_json() for finding in self.findings],
+            "hidden": len(self.hidden),
+            "invalid_location": self.invalid_location,
+            "unread": list(self.unread),
+            "not_reviewed": sorted({path for problem in self.problems for path in problem.paths}),
+            "problems": [{"message": problem.message, "paths": list(problem.paths)} for problem in self.problems],
+            "notices": list(self.notices),
+            "runs": [
+                {name: getattr(run, name) for name in ("id", "reviewer", "outcome", "claims", "invalid_location")}
+                | {"exploratory": is_exploratory(run.reviewer), "settings": run.settings, "cost": asdict(run.usage)}
+                for run in self.runs
+            ],
+            "cost": asdict(self.usage),
+        }
+
+
+@dataclass(frozen=True)
+class Preview:
+    checkpoint: Checkpoint
+    reviewer: str
+    #: Where the prompts would go, or None for this machine.
+    destination: str | None
+    #: The instructions, which every request repeats.
+    system: str
+    prompts: tuple[str, ...]
+    #: Unchanged files that the prompts quote from.
+    context_files: tuple[str, ...]
+    tokens: int
+    #: For the first pass, with answers of the usual length, as if none were stored. None where the price is unknown.
+    dollars: float | None
+    cap: float
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return tuple(file.path for file in self.checkpoint.included)
+
+    @property
+    def summary(self) -> str:
+        cost = (
+            "an unknown price" if self.dollars is None else f"about {money(self.dollars)}" if self.dollars else "free"
+        )
+        more = "" if "+context-" in self.reviewer or "+diff-" in self.reviewer else ", then more for each finding"
+        return (
+            f"{count(len(self.prompts), 'request')} to {self.destination or 'this machine'}, "
+            f"about {self.tokens:,} tokens: {cost}{more}. The spending cap is {money(self.cap)}."
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        plain = ("reviewer", "destination", "context_files", "tokens", "dollars", "cap", "system", "prompts")
+        return {
+            "checkpoint": self.checkpoint.id,
+            "files": [file.to_json() for file in self.checkpoint.files],
+            "problems": [asdict(problem) for problem in self.problems],
+        } | {name: getattr(self, name) for name in plain}
