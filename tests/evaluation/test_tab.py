@@ -1,0 +1,47 @@
+import pytest
+
+from cervello_tui.engine import evaluating
+from cervello_tui.engine.eval_plans import Plan, Selection
+from cervello_tui.evaluation import corpus as corpora
+from tests.support.cases import SECRET_TRUTH, at
+from tests.support.workbench import workbench
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 50)])
+async def test_enter_opens_a_runs_diff_with_its_marks(project, corpus, model_server, size):
+    project.commit({"a.py": "x = 1\n"})
+    model_server.answer = {"findings": [at(9), at(21, title="Noise with [/b] items[i]")]}
+    await evaluating.run(project.engine(), Plan(Selection(str(corpus)), ["ollama:tiny", "none"]))
+    async with workbench(project, size) as ui:
+        await ui.press("4")
+        await ui.until("3 runs of ollama:tiny context")
+        assert all(text in ui.text() for text in ("by chance", "17%", "33%", "static checks"))
+        await ui.press("j", "enter")
+        await ui.until("first · ollama:tiny context")
+        for sign, line, caption in (("✓", 9, "hit"), ("○", 29, "missed"), ("✗", 21, "noise")):
+            rows = ui.text().split("\n")
+            assert any(row.startswith(sign) and f" {line} + " in row for row in rows), ui.text()
+            assert any(row.startswith(f"┗━ {sign} {caption}") for row in rows)
+            await ui.press("J")
+        assert "[/b] items[i]" in ui.text()
+        await ui.press("tab")
+        await ui.until("first · static checks")
+        assert f"{SECRET_TRUTH} at 9" in ui.text()
+        await ui.press("escape")
+        await ui.until("3 runs of static checks")
+        await ui.press("i")
+        await ui.until("False positives a case")
+
+
+async def test_an_evaluation_starts_from_the_empty_tab_and_a_later_one_takes_its_place(project, corpus, monkeypatch):
+    project.commit({"a.py": "x = 1\n"})
+    monkeypatch.setattr(corpora, "built_in", lambda: corpus)
+    async with workbench(project) as ui:
+        await ui.press("4")
+        await ui.until("No evaluation has been run")
+        await ui.press("enter", "j", "tab", "i", "R", "enter")
+        await ui.until("3 runs of static checks")
+        await evaluating.run(project.engine(), Plan(Selection(cases=["first"])))
+        await ui.until("1 run of static checks")
+        await ui.press("A", "down", "enter")
+        await ui.until("3 runs of static checks")
