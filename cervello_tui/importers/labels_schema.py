@@ -44,7 +44,7 @@ class LabelFields(_Fields):
     by: Name
     kind: Annotated[LabelKind, ANY_SPELLING]
     #: It may not be left out: a misspelt key would otherwise take a label back.
-    label: Annotated[Verdict | Literal["withdrawn"], ANY_SPELLING]
+    label: Annotated[Literal[Verdict, "withdrawn"], ANY_SPELLING]
     blind: bool = True
     seen: tuple[Name, ...] = ()
     at: Time | None = None

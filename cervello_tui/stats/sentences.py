@@ -1,5 +1,6 @@
 """What a report's numbers mean, in the words that the tab and `cervello stats` share."""
 
+import math
 from collections.abc import Callable
 
 from cervello_tui.domain.label import spoken
@@ -14,7 +15,6 @@ from cervello_tui.stats.report import Disagreement, Report, Reviewer
 from cervello_tui.stats.wording import (
     DASH,
     INSUFFICIENT,
-    amount_text,
     comparison,
     dollars,
     duration,
@@ -74,7 +74,16 @@ def recall_text(recall: Recall) -> str:
 
 
 def cost_text(cost: Cost | None) -> str:
-    return amount_text(cost.per_true_positive, _WRITTEN[cost.unit]) if cost else DASH
+    """`$0.150 (0.118–0.204)`. A unit that the ends share with the estimate is said once."""
+    if not cost or not (rate := cost.per_true_positive):
+        return DASH
+    written = _WRITTEN[cost.unit]
+    value = written(rate.value)
+    unit = value.lstrip("$0123456789.,")
+    low, high = (written(end).removeprefix("$") for end in (rate.low, rate.high))
+    if low.endswith(unit) and high.endswith(unit):
+        low, high = low.removesuffix(unit), high.removesuffix(unit)
+    return f"{value} ({low}–{high})" if math.isfinite(rate.high) else f"{value} ({low} or more)"
 
 
 def cost_evidence(cost: Cost) -> str:
@@ -139,7 +148,7 @@ def assistance(row: Agreement) -> str:
 
 def disagreement(dispute: Disagreement) -> str:
     said = ", ".join(f"{by}: {spoken(verdict)}" for by, verdict in dispute.verdicts.items())
-    return f"{dispute.record.path}:{dispute.record.start_line}  {said}"
+    return f"{dispute.record.path}:{dispute.record.start_line} ({said})"
 
 
 def everything(report: Report, reviewer: Reviewer | None, labeler: Agreement | None) -> list[str]:

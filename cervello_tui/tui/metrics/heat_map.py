@@ -103,7 +103,7 @@ def _kappas(view: View, width: int, palette: Palette) -> list[list[Part]]:
     for index in window(chosen, len(view.labelers), _MOST_LABELERS):
         row = view.labelers[index]
         table = row.assisted if view.assisted else row.blind
-        name = ("▸ " if index == chosen else "  ") * (len(view.labelers) > 1) + sentences.labeler_name(row)
+        name = ("▸ " if index == chosen else "▹ ") * (len(view.labelers) > 1) + sentences.labeler_name(row)
         text = f"{amount_text(table.kappa)} n={table.n:,}"
         rows.append((name, text, table.kappa, palette.purple if index == chosen else palette.muted))
     return _barred("Cohen's kappa", rows, width, palette, {0: "-1", 1: "1", 0.5: "chance"}, least=-1)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.style import Style
 
+from cervello_tui.domain.label import VERDICTS
 from cervello_tui.domain.text import count
 from cervello_tui.stats import sentences
 from cervello_tui.stats.intervals import Rate
@@ -18,10 +19,11 @@ from cervello_tui.tui.metrics.drawing import GAP, PERCENTS, Sheet, axis, interva
 from cervello_tui.tui.metrics.view import View
 from cervello_tui.tui.palette import BOLD, PLAIN, Palette
 from cervello_tui.tui.text_pane import Paragraph, wrap
+from cervello_tui.tui.triage.rows import SIGNS
 
-_LEAST_BAR, _LEAST_NAME = 14, 14
+_LEAST_BAR, _LEAST_NAME, _LEAST_NOTES = 14, 14, 4
 _COUNTS = (" real", " false", " unsure", " unlabelled")
-_SIGNS = ("  ✓", "  ✗", "  ?", "  ○")
+_SIGNS = tuple(f"  {SIGNS[verdict]}" for verdict in (*VERDICTS, None))
 #: From this width on, the counts have words over them, and the reviewers have a column for their cost.
 _WIDE = 150
 
@@ -60,7 +62,7 @@ def draw_reviewers(sheet: Sheet, view: View) -> None:
         return
     notes = _notes(report, chosen, palette, sheet.width)
     lines = len(list(wrap(notes, sheet.width - 2)))
-    rows = min(len(view.reviewers), max(sheet.room - 1 - lines, sheet.room // 2 - 1, 1))
+    rows = min(len(view.reviewers), max(sheet.room - 1 - min(lines, _LEAST_NOTES), 1))
     _draw_scores(sheet, view.reviewers, chosen, rows, partial(setattr, view, "reviewer_name"))
     if sheet.room > lines:
         sheet.add()
@@ -107,7 +109,7 @@ def _draw_scores(
 ) -> None:
     palette = sheet.palette
     names = [sentences.reviewer_name(one.name) if isinstance(one, Reviewer) else one.name for one in scores]
-    name_width = min(max(map(cell_len, names)), max(_LEAST_NAME, sheet.width // 4), 44)
+    name_width = min(max(map(cell_len, names)), max(_LEAST_NAME, sheet.width // 3), 44)
     columns = _columns(scores, palette, sheet.width - name_width - 3, wide=sheet.width >= _WIDE)
     widths = [column.width for column in columns]
     shown = window(scores.index(chosen), len(scores), rows)
