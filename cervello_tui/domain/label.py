@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 Verdict = Literal["real", "false_positive", "unsure"]
 VERDICTS: tuple[Verdict, ...] = ("real", "false_positive", "unsure")
 LabelKind = Literal["owner", "model"]
+#: Starts the name that an agent signs its marks with.
+AGENT = "agent:"
 #: On an alarm: `note`, `confirm`, `dismiss`, `restore` (takes back either), `shown` (the text names the pre-labeler).
 #: On a checkpoint: `read` (the owner read all of it) and `unread`.
 MarkKind = Literal["note", "confirm", "dismiss", "restore", "shown", "read", "unread"]

@@ -37,24 +37,25 @@ def _section(finding: Finding) -> list[str]:
         facts.append(finding.lifecycle)
     if finding.label:
         facts.append(f"labelled {spoken(finding.label)}")
-    blocks = [f"## {_prose(one_line(finding.title))}", " · ".join([*facts, f"id {_code(finding.id)}"])]
+    blocks = [f"## {prose(one_line(finding.title))}", " · ".join([*facts, f"id {_code(finding.id)}"])]
     if finding.explanation:
-        blocks.append(_prose(finding.explanation))
+        blocks.append(prose(finding.explanation))
     if finding.refutation:
-        blocks += ["**Refuted**", _prose(finding.refutation)]
+        blocks += ["**Refuted**", prose(finding.refutation)]
     if finding.suggestion:
         blocks += ["**Suggestion**", _fenced(finding.suggestion)]
     for item in finding.evidence:
-        blocks.append(f"**Evidence ({item.kind})** {_prose(one_line(item.summary))}".rstrip())
+        blocks.append(f"**Evidence ({item.kind})** {prose(one_line(item.summary))}".rstrip())
         status = "" if item.exit_code is None else f"exit {item.exit_code}"
         if ran := "\n".join(filter(None, (item.command and f"$ {item.command}", item.output.rstrip(), status))):
             blocks.append(_fenced(ran))
         for name, text in item.details.items():
-            blocks += [_prose(one_line(name)), _fenced(text)]
+            blocks += [prose(one_line(name)), _fenced(text)]
     return blocks
 
 
-def _prose(text: str) -> str:
+def prose(text: str) -> str:
+    """Any text as Markdown paragraphs that read the same."""
     lines = (" ".join(map(_word, line.split())) for line in printable(text).strip().split("\n"))
     # Two spaces keep a line break.
     return re.sub(r"(?<=[^\n])\n(?=[^\n])", "  \n", "\n".join(lines))

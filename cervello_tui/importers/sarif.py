@@ -48,12 +48,15 @@ def read(log: Value, reading: Reading) -> None:
         raise log.error(f"this is SARIF {version[:20]}, and only 2.1.0 can be read", "version")
     for value in log.each("runs"):
         run = _RunReader(value.parse(SarifRun))
-        reading.tools.append(run.tool)
-        # With no list of results, not even an empty one, the tool did not get as far as looking.
-        if "results" not in value.data or not all(call.execution_successful for call in run.run.invocations):
-            reading.failed.add(run.tool)
+        first = len(reading.results)
         for result in value.each("results"):
             reading.add(run.result(result), result)
+        # Our own export is one run for many reviewers, and is not a reviewer itself.
+        tools = {result.tool for result in reading.results[first:]} or {run.tool} - {"Cervello"}
+        reading.tools += sorted(tools)
+        # With no list of results, not even an empty one, the tool did not get as far as looking.
+        if "results" not in value.data or not all(call.execution_successful for call in run.run.invocations):
+            reading.failed |= tools
 
 
 class _RuleFacts(NamedTuple):

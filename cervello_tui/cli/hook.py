@@ -1,0 +1,168 @@
+"""`cervello hook`. A hook that fails says so, and lets the push or the agent go."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from cervello_tui.cli.options import SEVERITY, model_options, open_engine
+from cervello_tui.cli.output import paid, say, say_findings, say_json, tell
+from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.finding import SEVERITIES, Severity
+from cervello_tui.domain.text import count, listed, one_line
+
+if TYPE_CHECKING:
+    from cervello_tui.engine.core import Choices
+    from cervello_tui.engine.gate import Gate
+    from cervello_tui.engine.pushing import Outcome, Update
+
+_MOST_LISTED = 20
+_which = click.argument("hook", type=click.Choice(("pre-push", "stop"), case_sensitive=False), default="pre-push")
+_fail_on = click.option("--fail-on", type=SEVERITY, help="The severity that stops a push.  [default: major]")
+
+
+@click.group("hook")
+def command() -> None:
+    """Review before a push, or before an agent stops."""
+
+
+@command.command()
+@_which
+@_fail_on
+def install(hook: str, fail_on: Severity | None) -> None:
+    """Switch a hook on for this repository."""
+    from cervello_tui.engine import hooks
+
+    if hook == "pre-push":
+        say(f"Installed {hooks.install_pre_push(open_engine(), fail_on)}. `git push --no-verify` skips it.")
+    elif fail_on:
+        raise click.UsageError("The Stop hook takes its severity from `fail_on` in the configuration.")
+    else:
+        hooks.switch_stop_hook(open_engine(), on=True)
+        say("The Stop hook is on for this repository, wherever the Claude Code plugin is installed.")
+
+
+@command.command()
+@_which
+def uninstall(hook: str) -> None:
+    """Switch a hook off."""
+    from cervello_tui.engine import hooks
+
+    if hook == "pre-push":
+        path = hooks.uninstall_pre_push(open_engine())
+        say(f"Removed {path}." if path else "No pre-push hook is installed.")
+    else:
+        hooks.switch_stop_hook(open_engine(), on=False)
+        say("The Stop hook is off for this repository.")
+
+
+@command.command("pre-push")
+@click.argument("remote", default="origin", envvar="PRE_COMMIT_REMOTE_NAME")
+@click.argument("url", required=False, expose_value=False)
+@_fail_on
+@click.option("--stop-status", default=1, hidden=True)
+@model_options("model", "strategy", "max_cost")
+def pre_push(remote: str, fail_on: Severity | None, stop_status: int, choices: "Choices") -> None:
+    """Run by git: review the refs named on stdin, and exit 1 to stop the push."""
+    import asyncio
+
+    from cervello_tui.engine import pushing
+
+    if sys.stdin.isatty():
+        raise click.UsageError("git runs this. Set it up with `cervello hook install pre-push`.")
+    stops, failures = False, []
+    try:
+        engine = open_engine(choices)
+        for push in pushing.pushes_to(engine, remote, _updates()):
+            tell(f"cervello: reviewing {count(len(push.commits), 'commit')} for {push.ref.removeprefix('refs/heads/')}")
+            outcome = asyncio.run(pushing.review(engine, push, fail_on, tell))
+            stops |= outcome.stops
+            failures += outcome.failures
+            _say_outcome(outcome)
+    except Exception as error:
+        failures.append(_cause(error))
+    for failure in dict.fromkeys(failures):
+        tell(f"cervello: THE REVIEW FAILED: {one_line(failure)}")
+    if stops:
+        tell("cervello: the push is stopped. Fix or `cervello dismiss ID` each finding, or `git push --no-verify`.")
+        sys.exit(stop_status)
+    if failures:
+        tell("cervello: the push goes ahead, NOT FULLY REVIEWED.")
+
+
+def _updates() -> "list[Update]":
+    from cervello_tui.engine.pushing import Update, parse_updates
+
+    updates, env = parse_updates(sys.stdin.buffer.read().decode(errors="replace")), os.environ
+    if updates or "PRE_COMMIT" not in env:
+        return updates
+    # pre-commit reads git's stdin itself, and passes one ref on. On a first push it names only the branch.
+    local = env.get("PRE_COMMIT_TO_REF") or env.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
+    return [Update(local, env.get("PRE_COMMIT_REMOTE_BRANCH", "HEAD"), env.get("PRE_COMMIT_FROM_REF", "0"))]
+
+
+def _say_outcome(outcome: "Outcome") -> None:
+    if outcome.gate:
+        _say_gate(outcome.gate)
+        if outcome.gate.report.findings:
+            say(f"Open them: {shlex.join(['cervello', *outcome.spec.arguments])}")
+    for commit, findings in outcome.buried.items():
+        say(f"Commit {commit[:8]} adds a secret. Removing it later leaves it in the history: rewrite that commit.")
+        say_findings(findings[:_MOST_LISTED])
+        say(f"Open it: cervello --commit {commit}")
+
+
+def _say_gate(gate: "Gate") -> None:
+    report, blocking = gate.report, gate.blocking
+    say_findings(sorted(blocking, key=lambda finding: SEVERITIES.index(finding.severity))[:_MOST_LISTED])
+    tally = [f"{count(len(blocking), 'open finding')} at or above {gate.threshold}"]
+    if others := len(report.findings) - len(blocking):
+        tally.append(count(others, "other"))
+    if report.hidden:
+        tally.append(f"{len(report.hidden):,} hidden")
+    say(f"{', '.join(tally)}{paid(report.usage)}.")
+    for notice in report.notices:
+        say(notice)
+    if report.unread:
+        say(f"Checked only for secrets, as no model is chosen: {one_line(listed(report.unread))}")
+    if excluded := [file.path for file in report.checkpoint.files if file.excluded]:
+        say(f"Excluded: {one_line(listed(excluded))}")
+
+
+@command.command()
+@click.option("--timeout", type=click.FloatRange(min=0), default=240, metavar="SECONDS", show_default=True)
+@model_options("model", "strategy", "max_cost")
+def stop(timeout: float, choices: "Choices") -> None:
+    """Run by Claude Code: review the agent's work, and answer in JSON. Does nothing until it is switched on."""
+    try:
+        if reason := _reason_to_go_on(choices, timeout):
+            say_json({"decision": "block", "reason": reason})
+    except Exception as error:
+        say_json({"systemMessage": f"Cervello's review failed, so this work is not reviewed. {_cause(error)}"})
+
+
+def _reason_to_go_on(choices: "Choices", timeout: float) -> str | None:
+    import json
+
+    from cervello_tui.engine import hooks
+    from cervello_tui.engine.core import Engine
+
+    event = json.loads(sys.stdin.buffer.read().strip() or b"{}") if not sys.stdin.isatty() else {}
+    # The agent is already going on because a hook told it to.
+    if event.get("stop_hook_active"):
+        return None
+    engine = Engine.open(Path(event.get("cwd") or Path.cwd()), choices, needs_repository=False)
+    if not (engine.repository and hooks.stop_hook_is_on(engine)):
+        return None
+    import asyncio
+
+    from cervello_tui.engine import stopping
+
+    return asyncio.run(stopping.reason_to_go_on(engine, timeout))
+
+
+def _cause(error: Exception) -> str:
+    return one_line(str(error) if isinstance(error, CervelloError) else f"{type(error).__name__}: {error}")

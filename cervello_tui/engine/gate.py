@@ -1,0 +1,49 @@
+"""What both hooks do: review a change, and pick the findings that are worth stopping for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from cervello_tui.checkpoint.capture import base_rules
+from cervello_tui.domain.change import Checkpoint
+from cervello_tui.domain.finding import Finding, Severity
+from cervello_tui.domain.label import AGENT
+from cervello_tui.domain.reviewer import BUILTIN, SECRETS
+from cervello_tui.engine import findings, reviewing
+from cervello_tui.engine.core import Engine
+from cervello_tui.engine.reviewing import Progress, Report
+
+
+@dataclass(frozen=True)
+class Gate:
+    #: With the findings of every reviewer, imported ones included.
+    report: Report
+    threshold: Severity
+
+    @property
+    def blocking(self) -> list[Finding]:
+        return self.report.blocking(self.threshold)
+
+
+async def review(
+    engine: Engine,
+    checkpoint: Checkpoint,
+    fail_on: Severity | None = None,
+    on_progress: Callable[[str], object] = lambda _: None,
+) -> Gate:
+    def tell_if_slow(step: Progress) -> object:
+        return step.reviewer.startswith(BUILTIN) or on_progress(step.message)
+
+    report = await reviewing.review(engine, checkpoint, on_progress=tell_if_slow)
+    standing = findings.of_change(engine, checkpoint)
+    shown = tuple(finding for finding in standing if stands(finding))
+    hidden = tuple(finding for finding in standing if finding.hidden and not stands(finding))
+    threshold = fail_on or base_rules(engine.repo, checkpoint.base, engine.config)[0].fail_on
+    return Gate(replace(report, findings=shown, hidden=hidden), threshold)
+
+
+def stands(finding: Finding) -> bool:
+    """Whether it is open. A secret cannot be taken back once pushed, so only an owner's dismissal closes one."""
+    if finding.stale or finding.superseded:
+        return False
+    by_agent = finding.verb is not None and finding.verb.by.startswith(AGENT)
+    return not finding.hidden or (finding.reviewer == SECRETS and by_agent)

@@ -1,0 +1,123 @@
+"""Reviewing the commits of a push."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from cervello_tui.checkpoint.exclusions import Excluder
+from cervello_tui.checkpoint.secrets import mask, masked_keys
+from cervello_tui.domain.change import ChangeSpec, Checkpoint
+from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.finding import Claim, Finding, Severity
+from cervello_tui.domain.reviewer import SECRETS
+from cervello_tui.domain.run import Run
+from cervello_tui.domain.text import digest
+from cervello_tui.engine import changes, findings, gate, recording
+from cervello_tui.engine.core import Engine
+from cervello_tui.engine.gate import Gate
+from cervello_tui.git import pushes
+from cervello_tui.git.pushes import Push, Update, parse_updates
+from cervello_tui.review.secrets import added_secrets
+
+__all__ = ["Outcome", "Push", "Update", "parse_updates", "pushes_to", "review"]
+
+
+@dataclass
+class Outcome:
+    #: The range that was reviewed, as the workbench opens it.
+    spec: ChangeSpec
+    gate: Gate | None = None
+    #: Secrets that the range no longer shows, by the commit that adds them. The push would still publish them.
+    buried: dict[str, list[Finding]] = field(default_factory=dict)
+    #: Why some of the review was not done.
+    failures: list[str] = field(default_factory=list)
+
+    @property
+    def stops(self) -> bool:
+        return bool(self.buried or (self.gate and self.gate.blocking))
+
+
+def pushes_to(engine: Engine, remote: str, updates: list[Update]) -> list[Push]:
+    return pushes.pushes(engine.repo, remote, updates)
+
+
+async def review(engine: Engine, push: Push, fail_on: Severity | None, on_progress: Callable[[str], object]) -> Outcome:
+    """A part that fails does not undo the others: a secret stops the push even while the model is down."""
+    outcome = Outcome(push.since(push.bases[0]))
+    try:
+        reviewed = await gate.review(engine, changes.capture(engine, outcome.spec), fail_on, on_progress)
+        for base in push.bases[1:]:
+            reviewed = _less_what_is_in(reviewed, changes.capture(engine, push.since(base)))
+        outcome.gate = reviewed
+        outcome.failures += [problem.message for problem in reviewed.report.problems]
+    except CervelloError as error:
+        outcome.failures.append(str(error))
+    report = outcome.gate.report if outcome.gate else None
+    judged = {_secret(finding) for finding in (*report.findings, *report.hidden)} if report else set()
+    for commit, paths, fingerprints in _suspects(engine, push):
+        try:
+            if found := _secrets_of(engine, commit, paths, fingerprints, judged):
+                outcome.buried[commit] = found
+        except CervelloError as error:
+            outcome.failures.append(f"{commit[:8]} was not checked for secrets: {error}")
+    return outcome
+
+
+def _less_what_is_in(reviewed: Gate, other: Checkpoint) -> Gate:
+    """A merge brings in code that the remote has. That code is unchanged when seen from the merge's other side."""
+    own = reviewed.report.checkpoint
+
+    def is_pushed(finding: Finding) -> bool:
+        path, start_line, end_line = finding.location
+        if path not in other.by_path or path not in own.by_path:
+            return False
+        lines = range(start_line, end_line + 1)
+        here, there = (not side.by_path[path].diff.changed_lines.isdisjoint(lines) for side in (own, other))
+        return there or not here
+
+    return replace(
+        reviewed, report=replace(reviewed.report, findings=tuple(filter(is_pushed, reviewed.report.findings)))
+    )
+
+
+def _suspects(engine: Engine, push: Push) -> Iterator[tuple[str, set[str], set[str]]]:
+    """The commits that may add a secret, oldest first, with the secret files and the keys that each writes.
+
+    One pass over all their patches picks them, since capturing every commit of a long history would take minutes.
+    """
+    excluder = Excluder(engine.repo, engine.config, ())
+    for commit, patch in pushes.patches(engine.repo, push.commits[::-1], engine.config.max_file_bytes):
+        paths, added = pushes.added_by(mask(patch))
+        secret_files = {path for path in paths if excluder.by_name(path, "") == "secret_file"}
+        if (fingerprints := {fingerprint for _, fingerprint in masked_keys(added)}) or secret_files:
+            yield commit, secret_files, fingerprints
+
+
+def _secrets_of(
+    engine: Engine, commit: str, paths: set[str], fingerprints: set[str], judged: set[tuple[str, str]]
+) -> list[Finding]:
+    """The commit's own secrets that are not judged yet. They are stored, so that the owner can dismiss them."""
+    checkpoint = changes.capture(engine, ChangeSpec(commit=commit))
+    claims = [
+        claim
+        for claim in added_secrets(checkpoint)
+        if _secret(claim) not in judged and (claim.location.path in paths or claim.title.split()[-1] in fingerprints)
+    ]
+    if not claims:
+        return []
+    new = set(map(_secret, claims))
+    judged |= new
+    run = Run(checkpoint.id, SECRETS, "complete", claims=len(claims), id=digest(checkpoint.id, SECRETS))
+    recording.record(engine, checkpoint, run, claims)
+    return [
+        finding
+        for finding in findings.of_change(engine, checkpoint)
+        if finding.reviewer == SECRETS
+        and _secret(finding) in new
+        and gate.stands(finding)
+        and finding.label != "false_positive"
+    ]
+
+
+def _secret(claim: Claim) -> tuple[str, str]:
+    """Tells one secret from another across commits: a key by the fingerprint in its title, a file by its path."""
+    return claim.title, claim.location.path if claim.rule == "secret-file" else ""

@@ -1,0 +1,1 @@
+"""The MCP server: the engine's use cases as tools for agents."""
