@@ -14,12 +14,13 @@ from cervello_tui.engine import changes, context, verifying
 from cervello_tui.engine.core import Engine
 from cervello_tui.git.runner import GitError, run_git
 from cervello_tui.providers.model import Model
-from cervello_tui.reproduce import briefing, patching, proving, reproduction, writing
+from cervello_tui.reproduce import briefing, patching, proving, writing
 from cervello_tui.reproduce.layout import laid_out
 from cervello_tui.reproduce.patching import BadPatchError, Proposal
 from cervello_tui.reproduce.proving import Trial
 from cervello_tui.reproduce.results import Attempt, compare
 from cervello_tui.reproduce.running import Bench
+from cervello_tui.retrieval.names import is_test
 
 _TRIES = 2
 
@@ -92,7 +93,7 @@ async def _working_patch(
 ) -> tuple[Proposal, bytes, Attempt]:
     retriever, room = context.retriever(engine, tree.checkpoint), await writing.room(model, "fix")
     told = await asyncio.to_thread(briefing.brief, finding, tree, retriever, room, with_example=False)
-    editable = {path for path in told.paths if not reproduction.is_test(path)} | {finding.location.path}
+    editable = {path for path in told.paths if not is_test(path)} | {finding.location.path}
     rejected = None
     for _ in range(_TRIES):
         on_progress(f"Asking {model.name} for {'another' if rejected else 'a'} patch")

@@ -47,10 +47,12 @@ async def verify(
     model: Model | None = None,
     timeout: float = SECONDS,
     on_progress: Progress = silent,
+    by: str | None = None,
 ) -> Finding:
     """Run the user's test, or one that the model writes, and store what it shows. A gap is stored too, not raised.
 
     Raises `CervelloError` where no test can be had: the file is unfit, no model is chosen, or its call fails.
+    An agent signs `by` as `agent:NAME`.
     """
     tree = changes.tree(engine, changes.stored(engine, finding.checkpoint))
     own = reproduction.read(test, engine.repo.root, finding) if test else None
@@ -74,6 +76,8 @@ async def verify(
         evidence = proving.gap(str(error))
     except writing.NoTestError as error:
         evidence = proving.gap(f"The model wrote no test. {error}")
+    if by:
+        evidence = replace(evidence, details=evidence.details | {"asked_by": by})
     return add_evidence(engine, finding, evidence)
 
 

@@ -8,7 +8,8 @@ from cervello_tui.checkpoint.tree import Tree
 from cervello_tui.domain.finding import Finding
 from cervello_tui.domain.text import decode, split_lines
 from cervello_tui.providers.prompts import estimate_tokens, fence
-from cervello_tui.reproduce.reproduction import is_test, runner_of
+from cervello_tui.reproduce.reproduction import runner_of
+from cervello_tui.retrieval.names import is_test
 from cervello_tui.retrieval.retriever import Retriever
 
 #: More context than this distracts more than it helps.

@@ -1,5 +1,6 @@
 """Has a model propose edits, and turns them into a patch for `git apply`."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from cervello_tui.reproduce.writing import ANSWER_TOKENS, room
 from cervello_tui.sandbox.process import scratch_directory
 
 _MASK = b"[masked"
+_MASKED_HEADING = re.compile(rb"(?m)^(@@ [^@]+@@) .*\[masked.*")
 
 
 class Edit(BaseModel):
@@ -89,6 +91,7 @@ def patch_of(base: Path, files: Mapping[str, bytes]) -> bytes:
         git("add", "--all", "--force")
         # The real file has a secret where ours has a mask, so no line of the patch may hold one.
         for context in (3, 2, 1):
-            if _MASK not in (patch := git("diff-index", "--cached", "--patch", f"--unified={context}", before)):
+            patch = git("diff-index", "--cached", "--patch", f"--unified={context}", before)
+            if _MASK not in (patch := _MASKED_HEADING.sub(rb"\1", patch)):
                 return patch
     raise BadPatchError("It touches a line that holds a masked secret, or the next one, so it would not apply.")

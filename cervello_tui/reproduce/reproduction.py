@@ -1,6 +1,5 @@
 """A reproduction: one test file, and where it goes in the project."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -18,7 +17,6 @@ MAX_TEST_BYTES = 1 << 18
 TEST, TEST_FILE, FAILING, MODEL = "test", "test_file", "failing_test", "written_by"
 _RUNNERS: dict[str, Runner] = {"python": "pytest", "javascript": "node", "typescript": "node"}
 _TEST_FOLDERS = ("tests", "test")
-_TEST_PATH = re.compile(r"(^|/)(tests?/|__tests__/|test_[^/]*$|conftest\.py$)|[._-](test|spec)\.\w+$")
 
 
 @dataclass(frozen=True)
@@ -39,10 +37,6 @@ class Reproduction:
 
 def runner_of(path: str) -> Runner | None:
     return _RUNNERS.get(language_of(path) or "")
-
-
-def is_test(path: str) -> bool:
-    return bool(_TEST_PATH.search(path))
 
 
 def stored(finding: Finding) -> Reproduction | None:

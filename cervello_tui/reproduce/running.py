@@ -3,9 +3,9 @@
 import json
 import re
 import shlex
-import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from cervello_tui.checkpoint.secrets import mask_text
@@ -13,12 +13,12 @@ from cervello_tui.checkpoint.tree import write_file
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.git.repository import Repository
 from cervello_tui.reproduce.cited import Statement
+from cervello_tui.reproduce.layout import laid_out
 from cervello_tui.reproduce.reproduction import Reproduction
 from cervello_tui.reproduce.results import Attempt, read_report
-from cervello_tui.reproduce.toolchains import Toolchain, installed
+from cervello_tui.reproduce.toolchains import Toolchain, copy_packages, installed
 from cervello_tui.sandbox import confined
 from cervello_tui.sandbox.job import Job, Limits
-from cervello_tui.sandbox.process import scratch_directory
 
 _HARNESS = Path(__file__).with_name("harness").resolve()
 # A project's `addopts` may want a plugin that is missing, or spread the test over processes that we do not watch.
@@ -46,10 +46,7 @@ class Bench:
         """Add the test to `tree`, a scratch directory, and run it, watching these statements of the cited file."""
         write_file(tree, test.path, test.source.encode())
         tools = self.toolchain
-        with scratch_directory() as lent:
-            for package in tools.lent:
-                copy = shutil.copytree if package.is_dir() else shutil.copy2
-                copy(package, lent / package.name)
+        async with laid_out(partial(copy_packages, tools.lent)) as lent:
             task = {
                 "root": str(self.repo.root),
                 "cited": self.cited_path,

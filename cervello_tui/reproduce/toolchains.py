@@ -77,7 +77,7 @@ async def _python(repo: Repository | None) -> Toolchain:
     user = [Path(user_site)] if shares_packages and Path(user_site).is_dir() else []
     lent: tuple[Path, ...] = ()
     if not any(Path(site, "pytest").is_dir() for site in [*sites, *user]):
-        lent = _own_pytest() if tuple(version) >= _OLDEST_BORROWER else ()
+        lent = own_pytest() if tuple(version) >= _OLDEST_BORROWER else ()
         if not lent:
             raise ToolchainError(f"{name} has no pytest. Install it with `{program} -m pip install pytest`.")
         name += ", which has no pytest and borrows Cervello's"
@@ -124,10 +124,17 @@ def _readable(program: Path, prefixes: list[Path]) -> tuple[Path, ...]:
     return tuple({name for place in places if place.exists() for name in (place, place.resolve())})
 
 
-def _own_pytest() -> tuple[Path, ...]:
+def own_pytest() -> tuple[Path, ...]:
     origins = [Path(spec.origin) for name in _PYTEST if (spec := find_spec(name)) and spec.origin]
     packages = tuple(origin.parent if origin.name == "__init__.py" else origin for origin in origins)
     return packages if len(packages) == len(_PYTEST) else ()
+
+
+def copy_packages(packages: tuple[Path, ...], folder: Path) -> None:
+    """Copies, since the folder that they are in holds all of Cervello's other dependencies too."""
+    for package in packages:
+        copy = shutil.copytree if package.is_dir() else shutil.copy2
+        copy(package, folder / package.name)
 
 
 def _shown(program: Path, repo: Repository | None) -> str:

@@ -36,6 +36,7 @@ _CHECK = re.compile(r"(?:(?:self|pytest|(?:t\.)?assert(?:\.strict)?|strict)\.)?(
 _DECIDING = (
     (re.compile(r"fail|AssertionError"), 0),
     (re.compile(r"assert|strict|ok|ifError|throws|rejects|assert(True|False|IsNone|IsNotNone)"), 1),
+    (re.compile(r"assert(Raises|Warns)Regex"), 3),
     (re.compile(r"(?i)(not)?(deep)?(strict)?equal|match|doesNotMatch|assert(?-i:[A-Z])\w+|raises"), 2),
 )
 _EXPECTS_ERROR = re.compile(r"\b(raises|warns|suppress|assertRaises\w*|assertWarns\w*)\(")
@@ -54,8 +55,7 @@ def is_vacuous(path: str, source: str, stack: Sequence[int]) -> bool:
         return False
     nodes = list(walk(tree.root_node))
     try:
-        checks = [(node, _deciders(node)) for node in nodes if stack[-1] in _head(node)]
-        doomed = [node for node, deciders in checks if deciders is not None and _are_fixed(deciders, node)]
+        doomed = [node for node in nodes if stack[-1] in _head(node) and _is_doomed(node)]
         callers = [node for node in nodes if node.type in _CALLS and lines(node).start in stack[:-1]]
         return any(not any(map(_is_conditional, [node, *callers])) for node in doomed)
     except RecursionError:
@@ -82,8 +82,27 @@ def _deciders(node: "Node") -> list["Node"] | None:
     return next((parts(arguments)[:number] for names, number in _DECIDING if names.fullmatch(named[1])), None)
 
 
-def _are_fixed(deciders: Sequence["Node"], check: "Node") -> bool:
-    return _same(deciders) or all(_is_fixed(node, check) for node in deciders)
+def _is_doomed(check: "Node") -> bool:
+    deciders = _deciders(check)
+    return deciders is not None and (_same(deciders) or all(_is_fixed(node, check) for node in deciders))
+
+
+def _always_fails(node: "Node") -> bool:
+    """Whether every way through it ends in a doomed check."""
+    children = parts(node)
+    if node.type == "if_statement":
+        return children[-1].type == "else_clause" and all(map(_always_fails, children[1:]))
+    if node.type == "try_statement":
+        handlers = _handlers(node)
+        others = [child for child in children if child not in handlers]
+        return all(map(_always_fails, handlers)) and any(map(_always_fails, others))
+    if node.type.endswith(("block", "_clause", "expression_statement")):
+        return any(map(_always_fails, children))
+    return _is_doomed(node)
+
+
+def _handlers(node: "Node") -> list["Node"]:
+    return [child for child in parts(node) if child.type in ("except_clause", "catch_clause")]
 
 
 def _same(operands: Sequence["Node"]) -> bool:
@@ -157,8 +176,9 @@ def _binding_of(name: "Node") -> "Node | None":
 def _is_conditional(check: "Node") -> bool:
     """Whether the project can decide that the check is never reached."""
     function = function_around(check)
-    inner = check
-    for parent in ancestors(check):
+    branching = (parent for parent in ancestors(check) if parent.type in ("if_statement", "try_statement"))
+    inner = [check, *filter(_always_fails, branching)][-1]
+    for parent in ancestors(inner):
         if any(not _is_fixed(guard, parent) for guard in _guards(parent, inner)):
             return True
         inner = parent
@@ -178,11 +198,8 @@ def _guards(parent: "Node", inner: "Node") -> list["Node"]:
         return [] if inner.type == "finally_clause" else before[:1]
     owner = parent.parent
     if owner and parent == owner.child_by_field_name("body"):
-        caught = owner.type == "try_statement" and any(
-            part.type.startswith(("except", "catch")) for part in parts(owner)
-        )
         expected = owner.type == "with_statement" and _EXPECTS_ERROR.search(text(parts(owner)[0]))
-        return before if caught or expected else []
+        return before if _handlers(owner) or expected else []
     if parent.type in _CALLS and inner.type == "arguments" and re.search(r"\.(then|catch|on|once)$", text(before[0])):
         return before
     return []

@@ -1,7 +1,5 @@
 import asyncio
-import os
-import sys
-from pathlib import Path
+import venv
 
 import pytest
 
@@ -14,12 +12,20 @@ RIGHT = "def total(prices):\n    return sum(prices)\n\n\ndef name():\n    return
 WRONG = RIGHT.replace("sum(prices)", "sum(prices[1:])")
 
 
+@pytest.fixture(scope="session")
+def python_folder(tmp_path_factory):
+    """An environment with pytest and none of our plugins, which would double the time of each run."""
+    venv.create(folder := tmp_path_factory.mktemp("python"), symlinks=True)
+    (site,) = folder.glob("lib/*/site-packages")
+    toolchains.copy_packages(toolchains.own_pytest(), site)
+    return folder / "bin"
+
+
 @pytest.fixture
-def sandbox(monkeypatch):
-    """The interpreter that runs these tests stands in for the project's."""
+def sandbox(monkeypatch, python_folder):
     if problem := confined.problem():
         pytest.skip(problem)
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("PATH", str(python_folder), prepend=":")
 
 
 @pytest.fixture
