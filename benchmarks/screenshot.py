@@ -32,9 +32,8 @@ def svg(ansi: str, columns: int) -> str:
             )
             if style and style.reverse:
                 ink, paper = paper, ink
-            papers.append(
-                f'<rect x="{PAD + column * CELL}" y="{y}" width="{cell_len(text) * CELL}" height="{LINE}" fill="{paper}"/>'
-            )
+            size = f'width="{cell_len(text) * CELL}" height="{LINE}"'
+            papers.append(f'<rect x="{PAD + column * CELL}" y="{y}" {size} fill="{paper}"/>')
             looks = ' font-weight="bold"' * bool(style and style.bold) + ' font-style="italic"' * bool(
                 style and style.italic
             )

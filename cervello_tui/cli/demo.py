@@ -39,4 +39,4 @@ def command(ctx: click.Context, directory: Path | None, choices: "Choices") -> N
     )
     if has_terminal():
         open_workbench(ChangeSpec(), choices)
-    ctx.invoke(review.command, **vars(choices))
+    ctx.invoke(review.command, model=choices.model, strategy=choices.strategy, max_cost=choices.max_cost)

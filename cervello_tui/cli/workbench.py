@@ -42,14 +42,14 @@ def open_workbench(spec: ChangeSpec, choices: Choices, then: "Callable[[Workbenc
     sys.setswitchinterval(0.0005)
     workbench = Workbench(opening, then)
     workbench.run()
-    # Everything is committed, and background work has been cancelled. A thread still parsing must not hold the exit up.
+    # All is committed, and background work is cancelled. A thread still parsing must not hold the exit up.
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(workbench.return_code or 0)
 
 
 def _in_child(work: Callable[[], Result]) -> Callable[[], Result]:
-    """Start `work` in a fork, and return a function that waits for its result. `multiprocessing` costs 20 ms to load."""
+    """Start `work` in a fork, and return what waits for its result. `multiprocessing` costs 20 ms to load."""
     reading, writing = os.pipe()
     if not (child := os.fork()):
         try:

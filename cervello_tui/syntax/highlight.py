@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 #: Start and stop in characters, and one of the tokens below.
 Span = tuple[int, int, str]
 
-#: By the start of a tree-sitter capture's name, or of a Pygments token's. Where two cover the same text, the later wins.
+#: By the start of a tree-sitter capture's name, or of a Pygments token's. On the same text, the later wins.
 _TOKENS = {
     "plain": ("embedded", "string.interpol"),
     "type": (

@@ -29,6 +29,7 @@ EVERYWHERE = (
     *(Action(f"show_{id}", str(number), f"Show the {tab[0]} tab") for number, (id, tab) in enumerate(TABS.items(), 1)),
     Action("palette", "ctrl+p :", "Open the command palette"),
     Action("switch_theme", "ctrl+t", "Switch between the dark and light themes"),
+    Action("read_message", "ctrl+g", "Read the message at the bottom whole"),
     Action("help", "?", "Show the keys", "help"),
     Action("quit", "q ctrl+c", "Quit", "quit"),
 )

@@ -219,6 +219,9 @@ class Workbench(App[None]):
         ]
         await self.read("Keys", rows)
 
+    async def action_read_message(self) -> None:
+        await self.read("Message", self.footer.message)
+
     async def action_switch_theme(self) -> None:
         if self.palette is not NO_COLOUR:
             self._use(LIGHT if self.palette is DARK else DARK)

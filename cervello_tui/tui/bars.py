@@ -1,4 +1,4 @@
-"""The bar of tabs at the top, and the message, status and hints at the bottom."""
+"""The bar of tabs at the top, and the status, message and hints at the bottom."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -12,7 +12,6 @@ from cervello_tui.tui.palette import BOLD, PLAIN
 from cervello_tui.tui.text_pane import Paragraph, wrap
 
 _NAME = " cervello "
-_MESSAGE_LINES = 2
 
 
 class Header(Canvas):
@@ -41,19 +40,19 @@ class Footer(Canvas):
     """Its height never changes, so a message moves nothing else on the screen."""
 
     DEFAULT_CSS = "Footer { height: 3; } .-tall Footer { height: 4; }"
+    SCOPED_CSS = False
     message: Sequence[Paragraph] = ()
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        palette = self.palette
-        said = list(islice(wrap(self.message, width - 2), _MESSAGE_LINES + 1))
-        if len(said) > _MESSAGE_LINES:
-            said[_MESSAGE_LINES - 1 :] = [[*said[_MESSAGE_LINES - 1], ("…", palette.muted)]]
-        rows = [[(" ", PLAIN), *parts] for parts in said]
-        rows += [[]] * (height - 2 - len(rows))
-        if len(rows) < height - 1:
-            rows.append(self._hints(width))
-        status = _fitted(self.workbench.tab.status(), (" │ ", palette.faint), width)
-        return [*(line(row, width, palette.panel) for row in rows), line(status, width, palette.bar)]
+        """The status, then the message, with the hints under it where it leaves room."""
+        palette, room = self.palette, height - 1
+        said = list(islice(wrap(self.message, width - 2), room + 1))
+        rows = [[(" ", PLAIN), *parts] for parts in said[:room]]
+        if len(rows) < room:
+            rows += [*[[]] * (room - 1 - len(rows)), self._hints(width)]
+        more = [(f"… {self.workbench.key_of('read_message')} ", palette.accent)] if len(said) > room else []
+        status = line(_fitted(self.workbench.tab.status(), (" │ ", palette.faint), width), width, palette.bar)
+        return [status, *(line(row, width, palette.panel, more if row is rows[-1] else ()) for row in rows)]
 
     def _hints(self, width: int) -> list[Part]:
         hints: list[list[Part]] = [

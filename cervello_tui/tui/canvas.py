@@ -28,7 +28,7 @@ def width_of(parts: Iterable[Part]) -> int:
 
 
 def line(parts: Iterable[Part], width: int, paper: Style, right: Sequence[Part] = ()) -> Strip:
-    """One line of exactly this width. `right` is set against the right edge, and the rest gives way with an ellipsis."""
+    """One line of exactly this width. `right` is set against the edge; the rest gives way, with an ellipsis."""
 
     def strip(parts: Iterable[Part]) -> Strip:
         flat = ((printable(text[: 2 * width]).replace("\n", " ").replace("\t", " "), style) for text, style in parts)

@@ -34,8 +34,8 @@ class Dialog(ModalScreen[None], Generic[Result]):
         super().__init__()
         self.then = then
         self.box = Vertical(*children)
-        self.box.border_title = Content(f" {one_line(title)} ")
-        self.box.border_subtitle = Content(f" {hint} ")
+        self.box.border_title = Content(one_line(title))
+        self.box.border_subtitle = Content(hint)
 
     def compose(self) -> ComposeResult:
         yield self.box

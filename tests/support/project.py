@@ -10,6 +10,7 @@ from cervello_tui.domain.finding import Claim, Location
 from cervello_tui.domain.run import Run
 from cervello_tui.engine import changes, recording
 from cervello_tui.engine.core import Choices, Engine
+from cervello_tui.store import findings
 
 OWNER = "owner@example.com"
 CERVELLO = [sys.executable, "-m", "cervello_tui"]
@@ -72,3 +73,10 @@ class Project:
 
     def json(self, *arguments, status=0):
         return json.loads(self.run(*arguments, "--format", "json", status=status).stdout)
+
+    def stored(self):
+        """Every stored finding, by title, as a new process would read it."""
+        return {finding.title: finding for finding in findings.select(self.engine().store)}
+
+    def verdicts(self):
+        return {title: finding.label for title, finding in self.stored().items()}

@@ -37,7 +37,7 @@ class Driver:
         strip = next(strip for strip in self.strips() if text in strip.text)
         return [segment.style for segment in strip for _ in segment.text][strip.text.index(text)]
 
-    async def until(self, wanted, timeout=60):
+    async def until(self, wanted, timeout=30):
         """Wait for a text to be on the screen, or for a function to be true."""
         deadline = time.monotonic() + timeout
         while not (wanted() if callable(wanted) else wanted in self.text()):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
 from cervello_tui.domain.change import FileChange
@@ -10,6 +10,7 @@ from cervello_tui.domain.diff import merge_ranges
 
 Kind = Literal["header", "note", "gap", "code", "blank"]
 _NONE = range(0)
+_SMALL_GAP = 2
 
 
 class Row(NamedTuple):
@@ -75,7 +76,10 @@ class FileLayout:
         position = 0
         edits = iter(diff.edits)
         edit = next(edits, None)
-        for hunk in merge_ranges([*diff.hunks(context), *opened]):
+        shown = merge_ranges([*diff.hunks(context), *opened])
+        # A row that says it hides one or two lines saves nothing.
+        gaps = (range(before.stop, after.start) for before, after in pairwise(shown))
+        for hunk in merge_ranges([*shown, *(gap for gap in gaps if len(gap) <= _SMALL_GAP)]):
             if hunk.start > position:
                 yield _Block("gap", range(position, hunk.start))
             position = hunk.start

@@ -33,6 +33,7 @@ TRIAGE_ACTIONS = (
     Action("report", "!", "Show how the review went, and what was left out"),
     Action("show_prompt", "i", "Read the prompt and answer behind the finding"),
     Action("verify", "v", "Verify the finding in the sandbox"),
+    Action("verify_with_test", "V", "Verify the finding with a test of your own"),
     Action("fix", "", "Propose a patch for the verified finding"),
     Action("bisect_finding", "b", "Bisect with the verified finding's test"),
     Action("edit", "e", "Open $EDITOR at the diff cursor"),

@@ -8,6 +8,7 @@ from cervello_tui.tui.triage.browsing import Browsing
 from cervello_tui.tui.triage.deciding import Deciding
 from cervello_tui.tui.triage.picker import Picker
 from cervello_tui.tui.triage.prelabeler import Prelabeler
+from cervello_tui.tui.triage.proofs import Proofs
 from cervello_tui.tui.triage.reviews import Reviews
 from cervello_tui.tui.triage.source import Source
 from cervello_tui.tui.triage.tools import Tools
@@ -23,7 +24,8 @@ class Crew:
         self.reviews = Reviews(tab)
         self.prelabeler = Prelabeler(tab)
         self.picker = Picker(tab)
-        self._members = (self.deciding, Browsing(tab), self.reviews, self.prelabeler, self.picker, Tools(tab))
+        self.proofs = Proofs(tab)
+        self._members = (*vars(self).values(), Browsing(tab), Tools(tab))
 
     def start(self) -> None:
         self.picker.introduce()
@@ -37,4 +39,4 @@ class Crew:
         return found
 
     def status(self) -> list[list[Part]]:
-        return [*self.reviews.status(), *self.prelabeler.status(), *self.source.status()]
+        return [*self.proofs.status(), *self.reviews.status(), *self.prelabeler.status(), *self.source.status()]

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.errors import CervelloError
-from cervello_tui.domain.finding import CATEGORIES, Category, Finding, Location
+from cervello_tui.domain.finding import CATEGORIES, Finding, Location
 from cervello_tui.domain.label import Verdict, spoken
 from cervello_tui.domain.reviewer import MISSED
 from cervello_tui.engine import labelling
-from cervello_tui.tui.palette import PLAIN
 from cervello_tui.tui.triage import rows
 from cervello_tui.tui.triage.member import Member
 from cervello_tui.tui.triage.worklist import key_of
@@ -114,13 +113,13 @@ class Deciding(Member):
         if location is None:
             raise CervelloError("There is no line to mark.")
 
-        async def categorise(title: str) -> None:
-            save = partial(self._missed, checkpoint, location, title)
-            await self.workbench.choose("Its category", CATEGORIES, lambda name, _: ([(name, PLAIN)], []), save)
+        question = f"What was missed at {location}? (A category can lead, as in `security: ...`)"
+        await self.workbench.ask(question, partial(self._missed, checkpoint, location))
 
-        await self.workbench.ask(f"What did the reviewers miss at {location}?", categorise)
-
-    def _missed(self, checkpoint: Checkpoint, location: Location, title: str, category: Category) -> None:
+    def _missed(self, checkpoint: Checkpoint, location: Location, answer: str) -> None:
+        lead, _, rest = answer.partition(":")
+        named = [category for category in CATEGORIES if category == "_".join(lead.lower().split())]
+        title, category = (rest, named[0]) if named else (answer, "other")
         finding = labelling.missed(self.engine, checkpoint, location, title, category)
         self._undos.append(Undo("the missed defect", partial(labelling.label, self.engine, finding, None)))
         self.tab.crew.source.reload()

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.spend import money
-from cervello_tui.domain.text import count
 from cervello_tui.engine import models
 from cervello_tui.engine.models import Offer, Role
 from cervello_tui.providers.names import NONE, canonical, destination
@@ -100,7 +99,7 @@ class Picker(Member):
                 lines += [
                     [
                         (
-                            "As the pre-labeler it is sent each finding, with the code around it and your earlier notes.",
+                            "As the pre-labeler it gets each finding, its code and your earlier notes.",
                             PLAIN,
                         )
                     ]
@@ -123,8 +122,8 @@ class Picker(Member):
         return await reviewing.preview(self.engine, self.tab.checkpoint, name)
 
     def _preview_lines(self, preview: "Preview") -> list[Paragraph]:
-        about = f"This review: {count(len(preview.files), 'file')}, about {preview.tokens:,} tokens and {money(preview.dollars)}."
-        return [[(about, PLAIN)], *([(f"  {path}", self.tab.palette.muted)] for path in preview.files)]
+        files = [*preview.files, *(f"{path} (in part, as context)" for path in preview.context_files)]
+        return [[(preview.summary, PLAIN)], *([(f"  {file}", self.tab.palette.muted)] for file in files)]
 
     def _use(self, picked: dict[Role, str | None], remember: bool) -> None:
         if remember:

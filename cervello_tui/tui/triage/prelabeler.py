@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Finding
-from cervello_tui.domain.reviewer import MISSED
+from cervello_tui.engine import prelabelling
 from cervello_tui.tui.canvas import Part
 from cervello_tui.tui.palette import BOLD
 from cervello_tui.tui.triage.member import Member
@@ -57,11 +57,9 @@ class Prelabeler(Member):
             self.workbench.footer.repaint()
 
     def _needs(self, finding: Finding) -> bool:
-        return self._name not in finding.prelabels and finding.alarm not in self._tried and finding.reviewer != MISSED
+        return finding.alarm not in self._tried and prelabelling.wants(finding, self._name or "")
 
     async def _work(self) -> None:
-        from cervello_tui.engine import prelabelling
-
         name, tried, post = self._name, self._tried, self.workbench.background.post
 
         def next_finding(busy: Container[str]) -> Finding | None:

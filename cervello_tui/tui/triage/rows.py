@@ -37,9 +37,9 @@ def visible_prelabels(finding: Finding, assisted: bool) -> list[Label]:
 def list_row(finding: Finding, width: int, palette: Palette, assisted: bool) -> RowParts:
     path, start, _ = finding.location
     place = tail_of(f"{path.rpartition('/')[2]}:{start}", max(8, width // 3))
-    prelabel: Part = ("◆ " if finding.prelabels else "  ", palette.faint)
+    prelabel: Part = ("◆  " if finding.prelabels else "   ", palette.faint)
     if shown := visible_prelabels(finding, assisted):
-        prelabel = (f"{SIGNS[shown[-1].label]} ", palette.verdict(shown[-1].label))
+        prelabel = (f"◆{SIGNS[shown[-1].label]} ", palette.verdict(shown[-1].label))
     state = "hidden" if finding.hidden else "verified" if finding.status == "verified_defect" else ""
     left = [
         sign(finding, palette),
@@ -58,12 +58,11 @@ def decided(finding: Finding, verdict: Verdict, palette: Palette, width: int) ->
         [(said, palette.verdict(verdict) + BOLD), (title if len(title) <= room else f"{title[: room - 1]}…", PLAIN)]
     ]
     for label in visible_prelabels(finding, assisted=True)[-1:]:
-        stance = "agrees" if label.label == verdict else f"said {spoken(label.label)}"
-        lines.append(
-            [
-                (f"◆ {label.by} ", palette.muted),
-                (f"{stance}: ", palette.verdict(label.label) + BOLD),
-                (one_line(label.reason), PLAIN),
-            ]
+        who = label.by if width >= 120 else "pre-labeler"
+        stance = (
+            ("agrees: ", palette.green)
+            if label.label == verdict
+            else (f"said {spoken(label.label)}: ", palette.yellow + BOLD)
         )
+        lines.append([(f"◆ {who} ", palette.muted), stance, (one_line(label.reason), PLAIN)])
     return lines

@@ -1,24 +1,19 @@
-"""Taking a finding further: the editor, an agent, the prompt behind it, the sandbox and bisect."""
+"""Taking a finding further: to the editor, to an agent, or back to its prompt."""
 
 import os
 import shlex
 import subprocess
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
 
 from textual.app import SuspendNotSupported
 
 from cervello_tui.domain.description import as_text
 from cervello_tui.domain.errors import CervelloError
-from cervello_tui.domain.finding import Finding
 from cervello_tui.domain.text import printable
 from cervello_tui.engine import explaining
 from cervello_tui.tui.palette import BOLD, PLAIN
 from cervello_tui.tui.text_pane import Paragraph
 from cervello_tui.tui.triage.member import Member
-
-if TYPE_CHECKING:
-    from cervello_tui.tui.bisect.tab import BisectTab
 
 _GOTO_EDITORS = ("code", "code-insiders", "codium", "cursor", "windsurf")
 _COLON_EDITORS = ("subl", "zed", "hx")
@@ -72,13 +67,3 @@ class Tools(Member):
         for heading, text in explaining.call_sections(explaining.call_behind(self.engine, self.finding)):
             lines += [[(heading, self.tab.palette.accent + BOLD)], [(text, PLAIN)], []]
         await self.workbench.read(f"Behind: {self.finding.title}", lines)
-
-    async def action_bisect_finding(self) -> None:
-        finding = self._verified()
-        tab = cast("BisectTab", await self.workbench.show_tab("bisect"))
-        await self.workbench.attempt(tab.bisect_finding, finding)
-
-    def _verified(self) -> Finding:
-        if self.finding.status != "verified_defect":
-            raise CervelloError(f"This finding is not verified yet. Press {self.workbench.key_of('verify')} first.")
-        return self.finding

@@ -25,7 +25,7 @@ def key_of(finding: Finding) -> Key:
 
 
 class Worklist:
-    """A row that stops passing the filters stays until they are next applied, so nothing moves under the owner's eyes."""
+    """A row that stops passing the filters stays until they are next applied, so the list holds still."""
 
     def __init__(self) -> None:
         self.all: dict[Key, Finding] = {}

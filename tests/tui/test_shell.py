@@ -1,0 +1,62 @@
+from pathlib import Path
+
+import pytest
+
+from cervello_tui.tui.actions import EVERYWHERE, TABS, tab_class, unknown_ids
+from cervello_tui.tui.palette import DARK, LIGHT
+from cervello_tui.tui.triage.tools import editor_command
+from tests.support.workbench import workbench
+
+
+async def test_every_action_has_a_handler_and_keys_of_its_own(change):
+    async with workbench(change) as ui:
+        for id in TABS:
+            tab = await ui.app.show_tab(id)
+            assert all(callable(tab.handler(action.id)) for action in tab.ACTIONS)
+            keys = [key for action in ui.app.actions for key in action.keys.split()]
+            assert len(keys) == len(set(keys))
+    every = {action for id in TABS for action in (*tab_class(id).ACTIONS, *EVERYWHERE)}
+    assert len({action.id for action in every}) == len(every)
+
+
+async def test_keys_can_be_remapped_and_the_palette_runs_any_action(change, user_config):
+    user_config.write_text('[keys]\nlabel_real = "f, Ctrl-Y"\n')
+    async with workbench(change) as ui:
+        await ui.press("r", "f", "ctrl+y", "ctrl+p", *"label false", "enter")
+    assert change.verdicts() == {"alpha": "real", "beta": "real", "gamma": "false_positive"}
+    assert unknown_ids(["label_real", "quit", "lable_real"]) == ["lable_real"]
+
+
+async def test_themes(change):
+    async with workbench(change) as ui:
+        assert ui.style_of("value_9").bgcolor == DARK.page.bgcolor
+        await ui.press("ctrl+t")
+        assert ui.style_of("value_9").bgcolor == LIGHT.page.bgcolor
+        assert ui.style_of("Scenario").color == LIGHT.accent.color
+
+
+async def test_no_color_leaves_no_colour_and_still_shows_the_selection(change, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with workbench(change) as ui:
+        assert ui.style_of("▌").reverse
+        await ui.press("F")
+        styles = [segment.style for strip in ui.strips() for segment in strip if segment.style]
+        assert all(colour is None or colour.is_default for style in styles for colour in (style.color, style.bgcolor))
+
+
+async def test_at_80_by_24_the_panes_stack(change):
+    async with workbench(change, (80, 24)) as ui:
+        text = ui.text()
+        assert text.index("value_10 = 'ten'") < text.index("Findings") < text.index("Why alpha fails")
+
+
+@pytest.mark.parametrize(
+    ("editor", "expected"),
+    [
+        ("vim", ["vim", "+7", "/a b.py"]),
+        ("code --wait", ["code", "--wait", "--goto", "/a b.py:7"]),
+        ("hx", ["hx", "/a b.py:7"]),
+    ],
+)
+def test_editor_commands(editor, expected):
+    assert editor_command(editor, Path("/a b.py"), 7) == expected
