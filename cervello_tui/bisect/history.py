@@ -16,7 +16,7 @@ class History:
         # GOOD's own history is not loaded. Of the places where the range leaves it, all that counts is who is older.
         outside = dict.fromkeys(parent for own in parents.values() for parent in own if parent not in parents)
         forks = [commit for commit in outside if commit not in bases]
-        self.parents: dict[str, Sequence[str]] = {fork: () for fork in forks}
+        self.parents: dict[str, Sequence[str]] = dict.fromkeys(forks, ())
         self.parents |= dict.fromkeys(bases, forks)
         self.parents.setdefault(good, bases)
         self.parents |= parents

@@ -50,7 +50,7 @@ class Knowledge:
 
     @cached_property
     def cleared(self) -> set[str]:
-        return self.history.ancestors({self.history.good, *self.passing})
+        return self.history.ancestors({self.history.good, *self.passing} - {self.history.bad})
 
     @cached_property
     def mended(self) -> list[str]:

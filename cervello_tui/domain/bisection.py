@@ -44,6 +44,8 @@ class Plan:
     directory: str = "."
     #: A verified finding whose test runs in the sandbox, in place of a command.
     finding: str | None = None
+    #: Whether to mount candidates over the working tree, where the machine allows it.
+    mounts: bool = True
 
     def __post_init__(self) -> None:
         if not self.good or not self.bad:
@@ -59,7 +61,8 @@ class Plan:
 
     @property
     def check(self) -> str:
-        return f"the test of finding {self.finding[:8]}" if self.finding else shlex.join(self.command)
+        """What is run, as it would be typed."""
+        return f"--finding {self.finding}" if self.finding else shlex.join(self.command)
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,8 @@ class Bisection:
     #: The full ids that the plan's names had at the start.
     good: str
     bad: str
+    #: Names all that decides a run's result. An unfinished bisection with the same key is resumed.
+    key: str
     conclusion: Conclusion | None = None
     #: Why there is no culprit, if that is known: the cause, then the cure.
     problem: str = ""

@@ -1,0 +1,166 @@
+"""What the command sees, and what it cannot touch."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from cervello_tui.bisect import belongings
+from cervello_tui.bisect.workspace import Workspace
+from cervello_tui.sandbox import bubblewrap
+from tests.support.bisecting import CHECK, CULPRIT, bisect, every_byte, regression
+from tests.support.project import Project
+
+IGNORED = {".gitignore": ".venv\nnode_modules\nbuild\n"}
+
+
+@pytest.fixture
+def mounts():
+    if problem := bubblewrap.mount_problem():
+        pytest.skip(problem)
+    return True
+
+
+@pytest.fixture(params=["overlays", "read-only mounts", "plain clones"])
+def way(request, monkeypatch):
+    if request.param == "read-only mounts":
+        monkeypatch.setattr(Workspace, "_overlays_work", lambda _: False)
+    return request.param != "plain clones" and request.getfixturevalue("mounts")
+
+
+def editable_install(project):
+    venv = project.root / ".venv"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    (site,) = venv.glob("lib/*/site-packages")
+    (site / "shop.pth").write_text(f"{project.root}\n")
+    return (".venv/bin/python", "-I", "-B", "-c", "import shop; assert shop.RATE == 1")
+
+
+def test_a_path_to_the_repository_shows_the_candidate(project, mounts):
+    ids = regression(project)
+    assert bisect(project, "grep", "RATE = 1", project.root / "shop.py").bisection.first_bad == ids[CULPRIT]
+
+
+def test_an_editable_install_shows_the_candidate(project, mounts):
+    ids = regression(project, more=lambda _: IGNORED)
+    assert bisect(project, *editable_install(project)).bisection.first_bad == ids[CULPRIT]
+
+
+def test_without_mounts_a_command_that_reaches_the_real_tree_is_refused(project, monkeypatch):
+    regression(project, more=lambda _: IGNORED)
+    monkeypatch.setattr(bubblewrap, "program", lambda: None)
+    for command in (editable_install(project), ("grep", "RATE = 1", project.root / "shop.py")):
+        bisection = bisect(project, *command).bisection
+        assert (bisection.conclusion.ending, bisection.first_bad) == ("good_fails", None)
+        assert "editable install" in bisection.problem
+        assert "bubblewrap is not installed" in bisection.problem
+
+
+def test_dependencies_and_new_files_are_found_and_the_owners_copies_stay(project, way):
+    ids = regression(project, more=lambda _: IGNORED | {"web/package.json": "{}"})
+    project.write(
+        {
+            "web/node_modules/tool/index.js": "tool",
+            ".venv/bin/pip": f'#!/bin/sh\ntouch "{project.root}/.venv/installed"\n',
+            "tests/new.sh": "test -f staged -a ! -e build && grep -q 'RATE = 1' web/node_modules/shop/shop.py",
+            "staged": "",
+            "build/stale": "",
+            "shop.py": "RATE = 1 # mended, but not committed\n",
+        }
+    )
+    (project.root / "web/node_modules/shop").symlink_to("../..")
+    project.git("add", "staged")
+    before = every_byte(project.root)
+    spoil = (
+        "touch web/node_modules/new; rm -f web/node_modules/tool/*; sh .venv/bin/pip; echo > tests/new.sh; git tag x"
+    )
+    script = f"grep -q tool web/node_modules/tool/index.js && sh tests/new.sh; found=$?; {spoil}; exit $found"
+    assert bisect(project, script, mounts=way).bisection.first_bad == ids[CULPRIT]
+    assert every_byte(project.root) == before
+
+
+def test_nothing_built_at_one_commit_is_there_at_the_next(project, way):
+    ids = regression(project)
+    script = f"test ! -e made && touch made && {sys.executable} -S -c 'import shop; assert shop.RATE == 1'"
+    assert bisect(project, script, jobs=1, mounts=way).bisection.first_bad == ids[CULPRIT]
+
+
+def test_git_works_in_a_candidate_even_when_called_from_a_hook(project, way, monkeypatch):
+    ids = regression(project)
+    monkeypatch.setenv("GIT_DIR", str(project.root / ".git"))
+    script = "git describe --tags && git diff --exit-code HEAD && git show HEAD:shop.py | grep 'RATE = 1'"
+    assert bisect(project, script, mounts=way).bisection.first_bad == ids[CULPRIT]
+
+
+def test_with_replaces_a_committed_file_with_the_copy_from_the_start(project):
+    ids = regression(project, more=lambda number: {"test.sh": "exit 0"} if number > 5 else {})
+    project.write({"test.sh": CHECK})
+    assert bisect(project, "sh", "test.sh").bisection.conclusion.ending == "good_fails"
+    # Without mounts this reaches the owner's file, as an edit in mid-run would.
+    script = f"echo 'exit 1' > {project.root}/test.sh; sh test.sh"
+    assert bisect(project, script, carry=("test.sh",), mounts=False).bisection.first_bad == ids[CULPRIT]
+
+
+def test_an_ignored_script_that_the_command_names_is_carried(project):
+    ids = regression(project, more=lambda _: IGNORED)
+    project.write({"build/check.sh": CHECK})
+    assert bisect(project, "sh build/check.sh && true").bisection.first_bad == ids[CULPRIT]
+
+
+def test_a_carried_file_never_follows_a_candidates_link(project, tmp_path):
+    (outside := tmp_path / "outside").mkdir()
+    (project.root / "tests").symlink_to(outside)
+    good = project.commit({"shop.py": "RATE = 1"})
+    bad = project.commit({"tests": None, "shop.py": "RATE = 2"})
+    project.write({"tests/new.sh": ""})
+    assert bisect(project, CHECK, good=good, carry=("tests",)).bisection.first_bad == bad
+    assert not list(outside.iterdir())
+
+
+def test_too_many_new_files_are_left_out_with_a_notice(project, monkeypatch):
+    ids = regression(project)
+    monkeypatch.setattr(belongings, "MAX_NEW_BYTES", 100)
+    project.write({"dump.csv": "x" * 200, "small": ""})
+    progress = bisect(project, f"test -f small -a ! -e $(echo dump).csv && {CHECK}")
+    assert progress.bisection.first_bad == ids[CULPRIT]
+    assert "dump.csv" in progress.notices[0]
+
+
+def test_workers_do_not_share_process_ids(project, mounts):
+    regression(project)
+    first = [seen.output for seen in bisect(project, f"echo $$; {CHECK}").observations if seen.round == 1]
+    assert len(set(first)) == 4
+
+
+def test_a_submodule_is_at_each_commits_own_version(project, tmp_path):
+    library = Project(tmp_path / "library")
+    versions = [library.commit({"shop.py": f"RATE = {rate}"}) for rate in (1, 2)]
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", str(library.root), "library")
+    ids = []
+    for version in (versions[0], versions[0], versions[1], versions[1]):
+        project.git("-C", "library", "checkout", "--quiet", version)
+        ids.append(project.commit())
+    before = every_byte(project.root)
+    assert bisect(project, f"cd library && {CHECK}", good=ids[0]).bisection.first_bad == ids[2]
+    assert every_byte(project.root) == before
+
+
+def test_a_linked_worktree_of_a_sha256_repository(tmp_path):
+    main = Project(tmp_path / "main", "--object-format=sha256")
+    ids = regression(main)
+    main.git("worktree", "add", "--quiet", str(tmp_path / "a linked:tree"))
+    linked = Project(tmp_path / "a linked:tree")
+    assert bisect(linked, f"git log -1 && {CHECK}").bisection.first_bad == ids[CULPRIT]
+
+
+def test_a_missing_object_stops_the_bisect_and_blames_nothing(project):
+    good = project.commit({"shop.py": "RATE = 1", "needed": "one"})
+    project.commit({"needed": "two"})
+    blob = project.git("rev-parse", "HEAD:needed")
+    project.commit({"needed": "three"})
+    project.commit({"shop.py": "RATE = 2"})
+    os.unlink(project.root / ".git/objects" / blob[:2] / blob[2:])  # noqa: PTH108
+    bisection = bisect(project, f"test -f needed && {CHECK}", good=good).bisection
+    assert bisection.conclusion is None
+    assert "needed" in bisection.problem
