@@ -1,27 +1,46 @@
-"""Looking findings up."""
+"""Looking findings up, as they stand in a change."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.errors import CervelloError
-from cervello_tui.domain.finding import Finding
+from cervello_tui.domain.finding import Finding, Location
 from cervello_tui.domain.reviewer import MISSED
+from cervello_tui.engine.carrying import Carrier
 from cervello_tui.engine.core import Engine
-from cervello_tui.store import findings
+from cervello_tui.store import findings, pins
 
 
 def of_change(engine: Engine, checkpoint: Checkpoint) -> list[Finding]:
-    """The findings that stand on this checkpoint, hidden ones included, in the diff's order."""
-    standing = (
-        finding
-        for finding in findings.of_checkpoint(engine.store, checkpoint.id)
-        # Undoing a missed defect takes its label back, and nothing is left to show.
-        if finding.reviewer != MISSED or finding.label
-    )
-    return sorted(standing, key=lambda finding: finding.location)
+    """The findings that stand on this checkpoint, hidden ones included, in the diff's order.
+
+    They are its own, and those from the same line of work whose code still stands, at their places here.
+    There is one for each alarm and reviewer.
+    """
+    carrier = Carrier(engine, checkpoint)
+    carrier.adopt()
+    with engine.store.snapshot():
+        own = {(one.alarm, one.reviewer): one for one in findings.of_checkpoint(engine.store, checkpoint.id)}
+        earlier = [pin for pin in carrier.earlier() if (pin.alarm, pin.reviewer) not in own]
+    places = carrier.carried(earlier)
+    carried = {(one.alarm, one.reviewer): one for one in findings.with_ids(engine.store, places)}
+    standing = [
+        *(_standing(one, one.location) for one in own.values()),
+        *(_standing(one, places[one.id].location) for one in carried.values()),
+    ]
+    # Undoing a missed defect takes its label back, and nothing is left to show.
+    return sorted((one for one in standing if one.reviewer != MISSED or one.label), key=lambda one: one.location)
 
 
 def everything(engine: Engine, checkpoint: Checkpoint) -> list[Finding]:
     """Every stored finding, with its lifecycle as seen from this checkpoint."""
-    return findings.select(engine.store)
+    return _seen_from(engine, checkpoint, findings.select(engine.store))
+
+
+def as_seen(engine: Engine, checkpoint: Checkpoint, finding: Finding) -> Finding:
+    """One finding with its lifecycle as seen from this checkpoint and, if it stands there, its place there."""
+    return _seen_from(engine, checkpoint, [finding])[0]
 
 
 def get(engine: Engine, prefix: str) -> Finding:
@@ -35,3 +54,24 @@ def get(engine: Engine, prefix: str) -> Finding:
     if len(ids) > 1 and ids[0] != prefix:
         raise CervelloError(f"`{prefix}` starts several ids, such as {', '.join(ids[:5])}. Give more of it.")
     return findings.with_ids(engine.store, ids[:1])[0]
+
+
+def _standing(finding: Finding, location: Location) -> Finding:
+    if finding.superseded or finding.location != location:
+        return replace(finding, superseded=False, location=location)
+    return finding
+
+
+def _seen_from(engine: Engine, checkpoint: Checkpoint, found: Sequence[Finding]) -> list[Finding]:
+    standing = {(one.alarm, one.reviewer): one for one in of_change(engine, checkpoint)}
+    others = (one.id for one in found if not one.superseded and (one.alarm, one.reviewer) not in standing)
+    # A finding that is known only from a label file has no pin, and nothing says that its code has changed.
+    pinned = pins.of_findings(engine.store, others)
+    stale = {pin.finding for pin in pinned} - Carrier(engine, checkpoint).placer.place(pinned).keys()
+
+    def seen(finding: Finding) -> Finding:
+        if current := standing.get((finding.alarm, finding.reviewer)):
+            return current if current.id == finding.id else replace(finding, superseded=True)
+        return replace(finding, stale=True) if finding.id in stale else finding
+
+    return list(map(seen, found))

@@ -1,36 +1,111 @@
 """The one way in for new findings, whoever raised them."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import fields, replace
+from functools import cache
 
 from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.domain.change import Checkpoint
-from cervello_tui.domain.finding import Claim, Finding
+from cervello_tui.domain.finding import Claim, Finding, Location
 from cervello_tui.domain.run import Run
 from cervello_tui.domain.text import digest
+from cervello_tui.engine.carrying import Carrier, by_path
 from cervello_tui.engine.core import Engine
-from cervello_tui.store import checkpoints, findings, runs
+from cervello_tui.identity.matching import Cited, match
+from cervello_tui.identity.placing import Pin
+from cervello_tui.store import checkpoints, findings, pins, runs
+
+_SAID = [field.name for field in fields(Claim)]
 
 
 def record(engine: Engine, checkpoint: Checkpoint, run: Run, claims: Sequence[Claim]) -> list[Finding]:
     """Store the run as it now stands, with claims whose places have been checked; return them as findings.
 
+    A claim that raises an earlier alarm again joins it, and so has its labels and marks.
     Recording a claim again adds nothing, so a run can be recorded after each part.
     """
-    checkpoints.save(engine.store, checkpoint)
-    new = {finding.id: finding for finding in (_finding(run, claim) for claim in claims)}
-    with engine.store.transaction():
-        runs.save(engine.store, run)
-        findings.add(engine.store, new.values())
-    return findings.with_ids(engine.store, new)
+    store = engine.store
+    checkpoints.save(store, checkpoint)
+    carrier = Carrier(engine, checkpoint)
+    carrier.adopt()
+    masked = cache(mask_text)
+    raised = {finding.id: finding for finding in (_finding(run, claim, masked) for claim in claims)}
+    stored = findings.alarms(store, raised)
+    taken = {*stored.values(), *findings.alarms_of_run(store, run)}
+    new = [finding for finding in raised.values() if finding.id not in stored]
+    new_pins = {pin.finding: pin for pin in carrier.pin(new)}
+    alarms = _inherited(engine, carrier, new, new_pins.values(), set(taken))
+    own = [pin for pin in carrier.earlier() if pin.reviewer == run.reviewer]
+    again = {*taken, *alarms.values()}
+    passed = _read_past(engine, carrier, run, [pin for pin in own if pin.alarm not in again])
+    witnessed = carrier.witnessed()
+
+    with store.transaction():
+        # Another part of this run may have been recorded meanwhile.
+        taken = findings.alarms_of_run(store, run)
+        alarms = {id: alarm for id, alarm in alarms.items() if alarm not in taken}
+        runs.save(store, run)
+        findings.add(store, new, alarms)
+        pins.save_work(store, witnessed, carrier.lines)
+        pins.set_state(store, (pin.finding for pin in own if pin.alarm in again), "superseded")
+        pins.set_state(store, (one.id for one in findings.with_ids(store, passed) if not _is_kept(one)), "dropped")
+        pins.set_state(store, stored, "live")
+        pins.add(store, (pin._replace(alarm=alarms.get(id, id)) for id, pin in new_pins.items()), carrier.work)
+    return [replace(one, superseded=False) if one.superseded else one for one in findings.with_ids(store, raised)]
 
 
-def _finding(run: Run, claim: Claim) -> Finding:
+def _finding(run: Run, claim: Claim, masked: Callable[[str], str]) -> Finding:
+    said = {name: getattr(claim, name) for name in _SAID}
     # A tool that read the working tree may quote a key in its message.
-    title, explanation, suggestion = map(mask_text, (claim.title, claim.explanation, claim.suggestion))
-    claim = replace(claim, title=title, explanation=explanation, suggestion=suggestion)
+    said |= {name: masked(said[name]) for name in ("title", "explanation", "suggestion")}
     id = digest(
-        run.checkpoint, run.reviewer, *claim.location, claim.category, claim.rule, claim.title, claim.explanation
+        run.checkpoint, run.reviewer, *claim.location, claim.category, claim.rule, said["title"], said["explanation"]
     )
-    said = {field.name: getattr(claim, field.name) for field in fields(Claim)}
     return Finding(id=id, alarm=id, checkpoint=run.checkpoint, reviewer=run.reviewer, run=run.id, **said)
+
+
+def _inherited(
+    engine: Engine, carrier: Carrier, new: Sequence[Finding], new_pins: Collection[Pin], taken: set[str]
+) -> dict[str, str]:
+    """By id, the alarm of each new finding that raises an earlier one again, from any change of the repository."""
+    files = by_path(new)
+    paths = {*files, *(pin.origin for pin in new_pins)}
+    # The same symbol and code under another path may be the same file, renamed.
+    elsewhere = pins.with_code(engine.store, {pin.anchor.code for pin in new_pins}, paths)
+    shared = {pin.anchor[:2] for pin in elsewhere} & {pin.anchor[:2] for pin in new_pins}
+    candidates = [*pins.on_paths(engine.store, paths), *(pin for pin in elsewhere if pin.anchor[:2] in shared)]
+    suspects = sorted({pin.location.path for pin in new_pins if pin.anchor[:2] in shared})
+    places = carrier.placer.place((pin for pin in candidates if pin.alarm not in taken), also=suspects)
+    earlier: dict[str, list[tuple[Finding, Location]]] = defaultdict(list)
+    near = [id for id, place in places.items() if place.location.path in files]
+    for finding in reversed(findings.with_ids(engine.store, near)):
+        location = places[finding.id].location
+        earlier[location.path].append((finding, location))
+    alarms: dict[str, str] = {}
+    for path, anchors in carrier.placer.files(earlier):
+        layout = anchors.layout
+        cited = [Cited(finding, *layout.trimmed(*finding.location[1:])) for finding in files[path]]
+        before = [Cited(finding, *layout.trimmed(*location[1:])) for finding, location in earlier[path]]
+        alarms |= match(cited, before, layout, taken)
+    return alarms
+
+
+def _read_past(engine: Engine, carrier: Carrier, run: Run, unraised: Sequence[Pin]) -> list[str]:
+    """The reviewer's earlier findings whose files it has now read to the end without raising them."""
+    if not run.reviewed or not unraised:
+        return []
+    reviewed, places = set(run.reviewed), carrier.carried(unraised)
+    same_work = pins.live_in(engine.store, carrier.work, run.reviewer)
+
+    def was_read(pin: Pin) -> bool:
+        if (place := places.get(pin.finding)) is None:
+            # Code that is missing from another view of the work, such as one commit of it, is not gone.
+            return pin.finding in same_work and pin.location.path in reviewed
+        return place.location.path in reviewed and (place.on_changed_lines or pin.base == carrier.work.base)
+
+    return [pin.finding for pin in unraised if was_read(pin)]
+
+
+def _is_kept(finding: Finding) -> bool:
+    return finding.label == "real" or (finding.verb is not None and finding.verb.kind == "confirm")

@@ -110,6 +110,13 @@ class Repository:
     def shallow(self) -> bool:
         return (self.common_dir / "shallow").exists()
 
+    @property
+    def branch(self) -> str:
+        """The checked-out branch's ref, or `HEAD`. Reading the file saves starting git before the first paint."""
+        ref = decode((self.git_dir / "HEAD").read_bytes()).strip().partition("ref: ")[2]
+        # With reftable the file holds only a placeholder.
+        return (self.ask("rev-parse", "--symbolic-full-name", "HEAD") if ref.endswith("/.invalid") else ref) or "HEAD"
+
     def empty_id(self, kind: Literal["tree", "blob"]) -> str:
         import hashlib
 
@@ -150,6 +157,13 @@ class Repository:
             str.split, split_lines(decode(self.read("cat-file", "--batch-check", stdin=names) if names else b""))
         )
         return {row[0]: int(row[2]) for row in rows if row[1] == "blob"}
+
+    def existing(self, commit: str, paths: Iterable[str]) -> set[str]:
+        """Those of the paths that the commit holds. For a few paths, this is far quicker than `tree`."""
+        asked = [path for path in paths if "\n" not in path]
+        names = "".join(f"{commit}:{path}\n" for path in asked).encode()
+        answers = split_lines(decode(self.read("cat-file", "--batch-check", stdin=names))) if asked else []
+        return {path for path, answer in zip(asked, answers, strict=True) if not answer.endswith(" missing")}
 
     def blobs(self, names: Sequence[str]) -> dict[str, bytes]:
         """The contents of those that exist. A name is an id or `COMMIT:PATH`."""

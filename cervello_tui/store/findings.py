@@ -1,12 +1,13 @@
 """Findings, each loaded with its alarm's labels and marks."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 
 from peewee import SQL, ColumnBase, Table, fn
 
 from cervello_tui.domain.finding import Evidence, Finding, Location
+from cervello_tui.domain.run import Run
 from cervello_tui.store import labels
 from cervello_tui.store.database import Store, among, columns
 
@@ -17,12 +18,16 @@ _PLAIN = (
 )
 
 
-def add(store: Store, findings: Iterable[Finding]) -> int:
-    """Store findings, without their labels or marks; return how many were new."""
+def add(store: Store, findings: Iterable[Finding], alarms: Mapping[str, str] | None = None) -> int:
+    """Store findings, without their labels or marks; return how many were new. `alarms` gives some another alarm."""
+    joined = alarms or {}
     rows = (
         {name: getattr(finding, name) for name in _PLAIN}
         | finding.location._asdict()
-        | {"evidence": json.dumps([asdict(item) for item in finding.evidence])}
+        | {
+            "alarm": joined.get(finding.id, finding.alarm),
+            "evidence": json.dumps([asdict(item) for item in finding.evidence]) if finding.evidence else "[]",
+        }
         for finding in findings
     )
     return store.insert(FINDING, rows)
@@ -43,6 +48,16 @@ def of_checkpoint(store: Store, checkpoint: str) -> list[Finding]:
 
 def with_ids(store: Store, ids: Iterable[str]) -> list[Finding]:
     return select(store, among(FINDING.c.id, ids))
+
+
+def alarms(store: Store, ids: Iterable[str]) -> dict[str, str]:
+    """The alarm of each of these findings that is stored."""
+    return dict(store.rows(FINDING.select(FINDING.c.id, FINDING.c.alarm).where(among(FINDING.c.id, ids))))
+
+
+def alarms_of_run(store: Store, run: Run) -> set[str]:
+    where = (FINDING.c.checkpoint == run.checkpoint) & (FINDING.c.run == run.id)
+    return {alarm for (alarm,) in store.rows(FINDING.select(FINDING.c.alarm).where(where))}
 
 
 def ids_starting(store: Store, prefix: str, limit: int) -> list[str]:

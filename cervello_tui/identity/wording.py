@@ -1,0 +1,57 @@
+"""Whether two claims about the same code can be about the same defect. Wording only vetoes, or breaks a tie."""
+
+import re
+from functools import lru_cache
+
+from cervello_tui.domain.finding import Claim
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]|\d+")
+_NAME = re.compile(r"\w+")
+_QUOTED = re.compile(r"[`'\"](\w+)[`'\"]")
+_ENDING = re.compile(r"(?<=...)(?:at(?:ion|ed?|ing)|ion|ing|ie[sd]|ed|es|ly|(?<!s)s|e|y)$")
+#: Words that any finding may hold, whatever it is about.
+_FILLER = frozenset(
+    _NAME.findall("""a an the this that these those it its they their there here is are was were be been being has have
+    had do does did can could may might will would should must not no never without of in on at to for from by with
+    as into than then so if when where which while and or but any all each only also even instead because use used
+    uses using code line function method call called calls value variable cause causes lead leads result results bug
+    issue problem defect possible possibly potential potentially incorrect incorrectly wrong missing s t""")
+)
+_READ = 2000
+
+
+def likeness(first: Claim, second: Claim, code: str) -> float:
+    """From 0 to 1: the share of the shorter claim's words that the other has too.
+
+    It is 0 for titles that say a like thing of different names in the code, such as `a is unused` and `b is unused`.
+    """
+    texts = [f"{claim.title}\n{claim.explanation}"[:_READ] for claim in (first, second)]
+    if texts[0] == texts[1]:
+        return 1
+    # Any two claims about a line name what is on it, so those words count for less.
+    in_code = _stems(code[:_READ])
+
+    def weight(stems: frozenset[str]) -> float:
+        return len(stems - in_code) + len(stems & in_code) / 4
+
+    def share(one: str, other: str) -> float:
+        stems = _stems(one), _stems(other)
+        return weight(stems[0] & stems[1]) / max(2, min(map(weight, stems)))
+
+    whole, titles = share(*texts), share(first.title, second.title)
+    names = set(_NAME.findall(code[:_READ]))
+    subjects = [_subjects(claim.title, names) for claim in (first, second)]
+    if titles and all(own - set(_NAME.findall(other)) for own, other in zip(subjects, reversed(texts), strict=True)):
+        return 0
+    # Like titles help, but cannot carry two unlike explanations. Only the very same words reach 1.
+    return min(0.99, max(whole, (whole + titles) / 2))
+
+
+def _subjects(title: str, names: set[str]) -> set[str]:
+    return ((set(_NAME.findall(title)) - _FILLER) | set(_QUOTED.findall(title))) & names
+
+
+@lru_cache(maxsize=1024)
+def _stems(text: str) -> frozenset[str]:
+    words = {word.lower() for word in _WORD.findall(text)} - _FILLER
+    return frozenset(_ENDING.sub("", word)[:6] for word in words)

@@ -1,0 +1,88 @@
+"""Pins and lines of work: what lets a finding be found again in another checkpoint."""
+
+import json
+from collections.abc import Collection, Iterable
+from typing import Literal
+
+from peewee import SQL, ColumnBase, Table, fn
+
+from cervello_tui.domain.clock import now
+from cervello_tui.domain.finding import Location
+from cervello_tui.identity.anchor import Anchor
+from cervello_tui.identity.placing import Pin
+from cervello_tui.identity.work import Witness, Work
+from cervello_tui.store.database import Store, among, columns
+from cervello_tui.store.findings import FINDING
+
+PIN = Table("pin")
+WORK = Table("work")
+#: `live` pins are carried to later checkpoints. A `dropped` one is not, but can still be raised again.
+State = Literal["live", "dropped", "superseded"]
+_COLUMNS = (*Pin._fields[:5], *Location._fields, *Pin._fields[6:9], *Anchor._fields)
+#: How many of the latest stretches to ask, of each kind. Older ones are reached through the line that they share.
+_RECENT = 8
+
+
+def add(store: Store, pins: Iterable[Pin], work: Work) -> None:
+    names = (*_COLUMNS, "work", "state")
+    rows = ((*pin[:5], *pin.location, *pin[6:9], *pin.anchor, work.id, "live") for pin in pins)
+    store.insert(PIN, (dict(zip(names, row, strict=True)) for row in rows), replace=True)
+
+
+def set_state(store: Store, findings: Iterable[str], state: State) -> None:
+    store.run(PIN.update({PIN.c.state: state}).where(among(PIN.c.finding, findings)))
+
+
+def live(store: Store, lines: Collection[str], other_than: str) -> list[Pin]:
+    """Those of some lines of work, from every checkpoint but one. Oldest first."""
+    works = WORK.select(WORK.c.id).where(among(WORK.c.line, lines))
+    return _select(store, PIN.c.work.in_(works) & (PIN.c.state == "live") & (PIN.c.checkpoint != other_than))
+
+
+def live_in(store: Store, work: Work, reviewer: str) -> set[str]:
+    where = (PIN.c.work == work.id) & (PIN.c.state == "live") & (PIN.c.reviewer == reviewer)
+    return {id for (id,) in store.rows(PIN.select(PIN.c.finding).where(where))}
+
+
+def on_paths(store: Store, paths: Iterable[str]) -> list[Pin]:
+    return _select(store, among(PIN.c.path, paths) & PIN.c.state.in_(["live", "dropped"]))
+
+
+def with_code(store: Store, codes: Iterable[str], outside: Iterable[str]) -> list[Pin]:
+    """Those on the same code, in files other than these."""
+    return _select(store, among(PIN.c.code, codes) & PIN.c.state.in_(["live", "dropped"]) & ~among(PIN.c.path, outside))
+
+
+def of_findings(store: Store, ids: Iterable[str]) -> list[Pin]:
+    return _select(store, among(PIN.c.finding, ids))
+
+
+def unpinned(store: Store, checkpoint: str) -> list[str]:
+    """The checkpoint's findings that came from a label file, and have not yet met their code."""
+    pinned = fn.EXISTS(PIN.select(SQL("1")).where(PIN.c.finding == FINDING.c.id))
+    return [
+        id for (id,) in store.rows(FINDING.select(FINDING.c.id).where((FINDING.c.checkpoint == checkpoint) & ~pinned))
+    ]
+
+
+def works_near(store: Store, work: Work, branch: str) -> list[Work]:
+    """The stretches that this one may continue: itself, and the latest on its base, on the branch and anywhere."""
+    query = WORK.select(*columns(WORK, " ".join(Work._fields))).order_by(WORK.c.at.desc()).limit(_RECENT)
+    conditions = (WORK.c.id == work.id, WORK.c.base == work.base, WORK.c.branch == branch, SQL("1"))
+    rows = dict.fromkeys(row for where in conditions for row in store.rows(query.where(where)))
+    return [Work._make((*row[:4], tuple(map(Witness._make, json.loads(row[4]))))) for row in rows]
+
+
+def save_work(store: Store, work: Work, lines: Collection[str]) -> None:
+    """Store the stretch, and join into one the lines that it continues."""
+    line = min(lines, default=work.id)
+    store.run(WORK.update({WORK.c.line: line}).where(among(WORK.c.line, lines)))
+    row = work._asdict() | {"line": line, "witnesses": json.dumps(work.witnesses), "at": now()}
+    store.insert(WORK, [row], replace=True)
+
+
+def _select(store: Store, where: ColumnBase) -> list[Pin]:
+    query = PIN.select(*columns(PIN, " ".join(_COLUMNS))).where(where).order_by(SQL("rowid"))
+    return [
+        Pin._make((*row[:5], Location._make(row[5:8]), *row[8:11], Anchor._make(row[11:]))) for row in store.rows(query)
+    ]
