@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 timeout_option = click.option(
     "--timeout",
-    type=click.FloatRange(0, 86_400, min_open=True),
+    type=click.IntRange(1, 86_400),
     default=60,
     show_default=True,
     metavar="SECONDS",
@@ -62,7 +62,7 @@ def command(id: str, test: Path | None, timeout: float, choices: "Choices", outp
         say_json(finding.to_json())
     else:
         say(as_text(replace(finding, evidence=(latest,))))
-        earlier = "" if latest.status == finding.status else " An earlier test verified it, and that stands."
-        say(f"\n{finding.status.replace('_', ' ').capitalize()}. {latest.summary}{earlier}")
+        earlier = "" if latest.status == finding.status else ", by an earlier test"
+        say(f"\n{latest.summary} Status: {finding.status.replace('_', ' ')}{earlier}.")
     if latest.status == "verification_gap":
         raise SystemExit(2)
