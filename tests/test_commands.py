@@ -88,7 +88,7 @@ def test_completion(project):
 def test_the_demo(project, tmp_path):
     printed = project.run("demo", tmp_path / "lab").stdout
     lab = Project(tmp_path / "lab")
-    assert lab.git("rev-parse", "HEAD") == "6715606ff0c5c09d33067d1f916138b991547b50"
+    assert lab.git("rev-parse", "HEAD") == "06ac66ba1a476004d584b6fc72335a1f2aa2c3c2"
     assert lab.git("rev-list", "--count", "main") == "10" and not lab.git("status", "--porcelain")
     reviewers = [finding["reviewer"] for finding in lab.json("findings")["findings"]]
     assert sorted(reviewers) == ["builtin:ruff", *["sample:careful"] * 4, *["sample:eager"] * 6]

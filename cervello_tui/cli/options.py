@@ -17,8 +17,8 @@ SEVERITY = click.Choice(("critical", "major", "minor"), case_sensitive=False)
 class Words(click.Choice[str]):
     """A choice that takes `false-positive`, `false_positive` and `False-Positive` alike."""
 
-    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
-        return choice.lower().replace("_", "-")
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
+        return str(choice).lower().replace("_", "-")
 
 
 _CHANGE = {

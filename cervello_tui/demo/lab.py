@@ -38,7 +38,8 @@ def build(directory: Path) -> None:
             (directory / path).parent.mkdir(exist_ok=True)
             with (directory / path).open("a") as file:
                 file.write(text)
-        commands = [("switch", "--quiet", "--create", commit["branch"])] if "branch" in commit else []
+        commands: list[tuple[str, ...]] = []
+        commands += [("switch", "--quiet", "--create", commit["branch"])] if "branch" in commit else []
         commands += [("add", "--all"), ("commit", "--quiet", "--message", commit["message"])]
         commands += [("tag", commit["tag"])] if "tag" in commit else []
         for command in commands:

@@ -1,6 +1,8 @@
 """What is left to label, over all changes."""
 
-from peewee import SQL, ColumnBase, fn
+from typing import Any
+
+from peewee import SQL, fn
 
 from cervello_tui.domain.reviewer import MISSED
 from cervello_tui.store.database import Store
@@ -8,7 +10,7 @@ from cervello_tui.store.findings import FINDING
 from cervello_tui.store.labels import LABEL
 
 
-def _unlabelled() -> ColumnBase:
+def _unlabelled() -> Any:
     """No owner has a label on the finding's alarm that they have not since taken back."""
     later = LABEL.alias("later")
     same_owner = (later.c.alarm == LABEL.c.alarm) & (later.c.by == LABEL.c.by) & (later.c.kind == "owner")

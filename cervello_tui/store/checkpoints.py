@@ -26,12 +26,7 @@ class Listed(NamedTuple):
 def save(store: Store, checkpoint: Checkpoint) -> None:
     if exists(store, checkpoint.id):
         return
-    files = {file.digest: file for file in checkpoint.included}
-    stored = {digest for (digest,) in store.rows(BODY.select(BODY.c.digest).where(among(BODY.c.digest, files)))}
-    new = [file for digest, file in files.items() if digest not in stored]
-    for start in range(0, len(new), _BATCH):
-        batch = new[start : start + _BATCH]
-        store.insert(BODY, [{"digest": file.digest, "data": zlib.compress(file.body(), 1)} for file in batch])
+    _save_bodies(store, checkpoint)
     more = ("executable", "digest", "adds_secret")
     listed = [file.to_json() | {name: getattr(file, name) for name in more} for file in checkpoint.files]
     row = {
@@ -43,7 +38,19 @@ def save(store: Store, checkpoint: Checkpoint) -> None:
         "guidelines": checkpoint.guidelines,
         "at": now(),
     }
-    store.insert(CHECKPOINT, [row])
+    with store.transaction():
+        # A prune may have taken a body that no stored checkpoint needed yet.
+        _save_bodies(store, checkpoint)
+        store.insert(CHECKPOINT, [row])
+
+
+def _save_bodies(store: Store, checkpoint: Checkpoint) -> None:
+    files = {file.digest: file for file in checkpoint.included}
+    stored = {digest for (digest,) in store.rows(BODY.select(BODY.c.digest).where(among(BODY.c.digest, files)))}
+    new = [file for digest, file in files.items() if digest not in stored]
+    for start in range(0, len(new), _BATCH):
+        batch = new[start : start + _BATCH]
+        store.insert(BODY, [{"digest": file.digest, "data": zlib.compress(file.body(), 1)} for file in batch])
 
 
 def exists(store: Store, id: str) -> bool:

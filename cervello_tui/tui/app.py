@@ -50,6 +50,7 @@ class Workbench(App[None]):
         self.key_pressed = False
         self.keys: asyncio.Queue[events.Key] = asyncio.Queue()
         self._then = then
+        self._keys_of: dict[str, str] = {}
         self._store_version: int | None = None
         self._bind_keys()
         self._use(NO_COLOUR if colourless else LIGHT if self._prefers_light() else DARK)
@@ -119,10 +120,12 @@ class Workbench(App[None]):
     def _bind_keys(self) -> None:
         self.actions = remapped((*self.tab.ACTIONS, *EVERYWHERE), self.engine.config.keys)
         self._by_key = {key: action for action in self.actions for key in action.keys.split()}
+        # Other tabs' entries stay, since their background work can report while this one is shown.
+        self._keys_of.update((action.id, action.keys) for action in self.actions)
 
     def key_of(self, action_id: str) -> str:
         """How to run an action, for a message."""
-        keys = next((action.keys for action in self.actions if action.id == action_id), "")
+        keys = self._keys_of.get(action_id, "")
         return keys.split()[0] if keys else "the palette"
 
     async def perform(self, action: Action) -> None:

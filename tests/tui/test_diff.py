@@ -60,7 +60,7 @@ async def test_context_on_demand_and_for_a_finding_outside_the_hunks(change):
     change.raise_findings(claim("a.py", 50, "far away"), reviewer="other")
     async with workbench(change) as ui:
         assert "value_50 " not in ui.text() and "value_5 " not in ui.text()
-        await ui.press("x")
+        await ui.press("k", "k", "x")
         assert "value_5 " in ui.text()
         await ui.press("J")
         assert "value_50 = 50" in ui.text() and "value_40 " not in ui.text()
@@ -82,9 +82,9 @@ async def test_long_lines_wrap_or_scroll(project):
 async def test_colour_is_right_far_inside_a_multi_line_string(project, path, opening, closing):
     filler = "text\n" * 40
     project.commit({path: f"{opening}\n{filler}{filler}{closing}\n"})
-    project.write({path: f"{opening}\n{filler}while inside\n{filler}{closing}\nreturn 1\n"})
+    project.write({path: f"{opening}\n{filler}while inside\n{filler}{closing}\nwhile 1: pass\n"})
     async with workbench(project) as ui:
-        await ui.until(lambda: ui.style_of("return").color == DARK.purple.color)
+        await ui.until(lambda: ui.style_of("while 1").color == DARK.purple.color)
         assert ui.style_of("while inside").color == DARK.green.color
 
 
@@ -120,7 +120,7 @@ async def test_any_keys_at_any_size_on_the_awkward_repository(tmp_path):
     project = Project(Path(awkward_repo.build(tmp_path / "awkward")["repo"]))
     places = [(file.path, file.diff.last_line) for file in project.capture().included]
     project.raise_findings(*(claim(path, 1, f"in {path}", end=last) for path, last in places))
-    skipped = {"edit", "pick_models", "verify", "review"}
+    skipped = {"edit", "pick_models", "review"}
     keys = [action.keys.split()[0] for action in TRIAGE_ACTIONS if action.keys and action.id not in skipped]
     chance = random.Random(7)
     async with workbench(project) as ui:

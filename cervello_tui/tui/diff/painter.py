@@ -98,7 +98,8 @@ class Painter:
         room = max(1, width - len(numbers) - 3)
         text, styles = self._styled(layout, source, paper, room)
         pieces = chop_cells(text, room) if self.wrap_to > 1 and cell_len(text) > room else [text]
-        strips, start = [], 0
+        strips: list[Strip] = []
+        start = 0
         for piece in pieces[: self.wrap_to]:
             segments = _segments(piece, styles[start : start + len(piece)])
             start += len(piece)

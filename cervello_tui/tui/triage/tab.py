@@ -137,7 +137,7 @@ class TriageTab(Tab):
             finding = self.crew.deciding.uncovered(finding)
         self._show_change(self.crew.source.checkpoint_of(finding) if self.elsewhere else self.checkpoint)
         caption = rows.caption(finding, self.palette) if finding else ()
-        self.diff.focus_on(finding and finding.location, caption, move=move)
+        self.diff.focus_on(finding.location if finding else None, caption, move=move)
         self.list.show(self.worklist.rows, self.worklist.index)
         self._show_heading()
         self._show_detail(keep_place=not move)

@@ -47,6 +47,10 @@ class Worklist:
     def selected(self) -> Finding | None:
         return None if self.index is None else self.rows[self.index]
 
+    @property
+    def _selected_key(self) -> Key | None:
+        return key_of(self.selected) if self.selected else None
+
     def load(self, findings: Sequence[Finding]) -> None:
         """Replace the findings. The selected one stays selected, and listed, for as long as it exists."""
         self.all = {key_of(finding): finding for finding in findings}
@@ -54,10 +58,10 @@ class Worklist:
         self.by_alarm = defaultdict(list)
         for key in self.all:
             self.by_alarm[key[0]].append(key)
-        self.apply_filters(keep=self.selected and key_of(self.selected))
+        self.apply_filters(keep=self._selected_key)
 
     def apply_filters(self, keep: Key | None = None) -> None:
-        was, index = self.selected and key_of(self.selected), self.index
+        was, index = self._selected_key, self.index
         passing = [(key, finding) for key, finding in self.all.items() if key == keep or self._passes(finding)]
         rows = [finding for key, finding in passing if self.show_hidden or key == keep or not finding.hidden]
         self.hidden = len(passing) - len(rows)
