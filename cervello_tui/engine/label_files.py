@@ -54,7 +54,10 @@ def read(paths: Sequence[Path]) -> LabelFile:
     """A folder stands for its `.jsonl` files, and `-` for stdin."""
     from cervello_tui.importers import labels as reader
 
-    return reader.read(_contents(paths))
+    held = reader.read(_contents(paths))
+    if held == LabelFile():
+        raise CervelloError(f"{', '.join(map(str, paths))} is empty. Export the labels again.")
+    return held
 
 
 def _contents(paths: Sequence[Path]) -> Iterator[tuple[str, bytes]]:
@@ -150,7 +153,7 @@ def export(engine: Engine, path: Path | None = None, *, with_code: bool = False)
     from cervello_tui.exporters.labels import lines
 
     target = _target(engine, path)
-    if target != STANDARD_STREAM and target.is_file():
+    if target != STANDARD_STREAM and target.is_file() and target.stat().st_size:
         _check_replaceable(engine, target)
     held, withheld, place = _gather(engine, with_code)
     content = (f"{line}\n".encode() for line in lines(held, with_code=with_code))

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cervello_tui.domain.label import VERDICTS, Verdict, latest, owners_verdict
 from cervello_tui.domain.reviewer import MISSED, model_of
 from cervello_tui.stats.history import History, Record
-from cervello_tui.stats.intervals import Bootstrap, Rate, clustered_wilson, rate_json
+from cervello_tui.stats.intervals import Bootstrap, Rate, clustered_wilson, rate_json, widest
+from cervello_tui.stats.precision import clustered
 
 #: The owner's verdict, then the model's.
 Cell = tuple[Verdict, Verdict]
@@ -101,10 +102,19 @@ def _agreement(history: History, labeler: str, own: bool, records: Iterable[Reco
 
 
 def _table(history: History, records: Mapping[Cell, Sequence[Record]]) -> Table:
-    change_of = history.changes
-    columns = [Counter([change_of[record.checkpoint] for record in records.get(cell, ())]) for cell in _DECIDED]
-    rows = [tuple(column.get(change, 0) for column in columns) for change in set[str]().union(*columns)]
-    return table({cell: len(records.get(cell, ())) for cell in CELLS}, rows, records)
+    counts = {cell: len(records.get(cell, ())) for cell in CELLS}
+    by_checkpoint = [Counter([record.checkpoint for record in records.get(cell, ())]) for cell in _DECIDED]
+    tables = []
+    for cluster_of in history.clusterings:
+        columns = [clustered(column, cluster_of) for column in by_checkpoint]
+        rows = [tuple(column.get(cluster, 0) for column in columns) for cluster in set[str]().union(*columns)]
+        tables.append(table(counts, rows, records))
+    return replace(
+        tables[0],
+        observed=widest(one.observed for one in tables),
+        baseline=widest(one.baseline for one in tables),
+        kappa=widest(one.kappa for one in tables),
+    )
 
 
 def table(counts: dict[Cell, int], rows: Sequence[tuple[int, ...]], records: Mapping[Cell, Sequence[Record]]) -> Table:

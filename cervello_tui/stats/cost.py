@@ -2,14 +2,14 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from cervello_tui.domain.reviewer import BUILTIN
 from cervello_tui.stats.history import History, Record
-from cervello_tui.stats.intervals import Rate, rate_json, ratio
-from cervello_tui.stats.precision import share
+from cervello_tui.stats.intervals import Rate, rate_json, ratio, widest
+from cervello_tui.stats.precision import clustered, share
 
 #: Reviewers that run on this machine, and so cost time rather than money.
 _LOCAL = ("ollama:", "check:", BUILTIN)
@@ -42,27 +42,33 @@ def cost(history: History, reviewer: str, shown: Sequence[Record]) -> Cost | Non
     runs = history.runs_of.get(reviewer, [])
     local = reviewer.startswith(_LOCAL) and not any(run.dollars for run in runs)
     amounts = {run.id: run.seconds if local else run.dollars for run in runs}
-    counted = {
-        run.id: history.changes[run.checkpoint]
+    paid: dict[str | None, tuple[str, float]] = {
+        run.id: (run.checkpoint, amount)
         for run in runs
-        if amounts[run.id] is not None and not history.unlabelled.get((run.checkpoint, reviewer))
+        if (amount := amounts[run.id]) is not None and not history.unlabelled.get((run.checkpoint, reviewer))
     }
-    spent = defaultdict(list)
-    for id, change in counted.items():
-        spent[change].append(amounts[id] or 0.0)
-    if not (total := math.fsum(amounts[id] or 0.0 for id in counted)):
+    if not (total := math.fsum(amount for _, amount in paid.values())):
         return None
     # A finding goes to the run that first raised it: later ones may have reused that answer for nothing.
-    bought = [record for record in shown if record.run in counted]
-    raised = Counter([counted[record.run or ""] for record in bought])
-    real = Counter([counted[record.run or ""] for record in bought if record.verdict == "real"])
-    each = ratio((math.fsum(paid), real[change], raised[change]) for change, paid in spent.items())
-    return Cost("seconds" if local else "dollars", total, len(counted), real.total(), each)
+    bought = [record for record in shown if record.run in paid]
+    raised = Counter([paid[record.run][0] for record in bought])
+    real = Counter([paid[record.run][0] for record in bought if record.verdict == "real"])
+
+    def each(cluster_of: Mapping[str, str]) -> Rate | None:
+        spent = defaultdict(list)
+        for checkpoint, amount in paid.values():
+            spent[cluster_of[checkpoint]].append(amount)
+        k, n = clustered(real, cluster_of), clustered(raised, cluster_of)
+        return ratio((math.fsum(parts), k[cluster], n[cluster]) for cluster, parts in spent.items())
+
+    return Cost(
+        "seconds" if local else "dollars", total, len(paid), real.total(), widest(map(each, history.clusterings))
+    )
 
 
 def invalid_locations(history: History, reviewer: str) -> InvalidLocations:
     invalid, claims = Counter[str](), Counter[str]()
     for run in history.runs_of.get(reviewer, []):
-        invalid[history.changes[run.checkpoint]] += run.invalid_location
-        claims[history.changes[run.checkpoint]] += max(run.claims, run.invalid_location)
-    return InvalidLocations(invalid.total(), claims.total(), share(invalid, claims))
+        invalid[run.checkpoint] += run.invalid_location
+        claims[run.checkpoint] += max(run.claims, run.invalid_location)
+    return InvalidLocations(invalid.total(), claims.total(), share(history, invalid, claims))

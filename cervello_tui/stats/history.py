@@ -102,6 +102,15 @@ class History:
         return {checkpoint: groups[checkpoint] for checkpoint in checkpoints}
 
     @cached_property
+    def clusterings(self) -> tuple[dict[str, str], ...]:
+        """Each way of giving checkpoints to clusters: by change, then alone. An interval must hold for both.
+
+        One long-lived false alarm can chain unrelated work into a single change, which would leave nothing to resample.
+        """
+        alone = {checkpoint: checkpoint for checkpoint in self.changes}
+        return (self.changes,) if alone == self.changes else (self.changes, alone)
+
+    @cached_property
     def raised(self) -> dict[str, dict[str, Record]]:
         """By reviewer and alarm, the one record that counts: the first that was shown, else the first refuted."""
         raised: dict[str, dict[str, Record]] = defaultdict(dict)

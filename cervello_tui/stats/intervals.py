@@ -45,6 +45,14 @@ def rate_json(rate: Rate | None) -> dict[str, float | None] | None:
     return rate and {name: round(end, 9) if math.isfinite(end) else None for name, end in rate._asdict().items()}
 
 
+def widest(rates: Iterable[Rate | None]) -> Rate | None:
+    """The outer bounds of several intervals for one estimate."""
+    first, *others = rates
+    for other in others:
+        first = first and first.widened(other and other[1:])
+    return first
+
+
 def wilson(k: float, n: float) -> Rate | None:
     """`k` of `n` independent trials. None where there are none."""
     if not n:
@@ -81,7 +89,7 @@ def proportion(clusters: Iterable[tuple[float, float]]) -> Rate | None:
     return rate and rate.widened(Bootstrap(rows).interval(lambda k, n: (k / n).clip(0, 1)))
 
 
-def ratio(clusters: Iterable[tuple[float, int, int]]) -> Rate | None:
+def ratio(clusters: Iterable[tuple[float, float, float]]) -> Rate | None:
     """An amount for each success, such as dollars for each real finding, from each cluster's (amount, k, n).
 
     The bootstrap is widened to what Wilson's interval for k of n allows. None where nothing succeeded.

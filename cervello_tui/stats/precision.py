@@ -1,13 +1,13 @@
 """Precision: real / (real + false positive), pooled over changes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 
 from cervello_tui.domain.label import Verdict
 from cervello_tui.stats.history import History, Record
-from cervello_tui.stats.intervals import Rate, proportion, rate_json
+from cervello_tui.stats.intervals import Rate, proportion, rate_json, widest
 
 #: The false-positive share past which developers stop reading a reviewer.
 NOISE_LIMIT = 0.10
@@ -44,17 +44,27 @@ class Tally:
         return counts | {"precision": rate_json(self.precision), "noisy": self.noisy}
 
 
-def share(hits: Counter[str], trials: Counter[str]) -> Rate | None:
-    """A pooled rate, from counts by change."""
-    return proportion(zip(map(hits.get, trials, repeat(0)), trials.values(), strict=True))
+def clustered(counts: Counter[str], cluster_of: Mapping[str, str]) -> Counter[str]:
+    """Counts by checkpoint, added up by cluster."""
+    totals: dict[str, int] = defaultdict(int)
+    for checkpoint, number in counts.items():
+        totals[cluster_of[checkpoint]] += number
+    return Counter(totals)
+
+
+def share(history: History, hits: Counter[str], trials: Counter[str]) -> Rate | None:
+    """A pooled rate, from counts by checkpoint."""
+    joined = len(history.clusterings) > 1
+    totals = [(clustered(hits, history.changes), clustered(trials, history.changes))] if joined else []
+    return widest(
+        proportion(zip(map(k.get, n, repeat(0)), n.values(), strict=True)) for k, n in [*totals, (hits, trials)]
+    )
 
 
 def tally(history: History, records: Sequence[Record]) -> Tally:
-    change_of = history.changes
-    changes: dict[Verdict | None, list[str]] = defaultdict(list)
+    places: dict[Verdict | None, list[str]] = defaultdict(list)
     for record in records:
-        changes[record.verdict].append(change_of[record.checkpoint])
-    real, decided = Counter(changes["real"]), Counter(changes["real"] + changes["false_positive"])
-    precision = share(real, decided)
-    counts = len(changes["real"]), len(changes["false_positive"]), len(changes["unsure"]), len(changes[None])
-    return Tally(*counts, precision, len(decided), records)
+        places[record.verdict].append(record.checkpoint)
+    real, decided = Counter(places["real"]), Counter(places["real"] + places["false_positive"])
+    counts = len(places["real"]), len(places["false_positive"]), len(places["unsure"]), len(places[None])
+    return Tally(*counts, share(history, real, decided), len(set(map(history.changes.get, decided))), records)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cervello_tui.domain.reviewer import BUILTIN, MISSED
 from cervello_tui.stats.defects import known_defects
 from cervello_tui.stats.history import PARTS, Breakdown, History, Record
-from cervello_tui.stats.intervals import Rate, proportion
+from cervello_tui.stats.intervals import Rate, proportion, widest
 
 #: A choice among all the known defects.
 Chosen = NDArray[np.bool_]
@@ -37,8 +37,11 @@ class Yardstick:
                 if not record.refuted:
                     self._shown_by[record.reviewer].append(number)
         typical = [records[0] if len(records) == 1 else _typical(records) for records in defects]
-        changes = sorted(set(history.changes.values()))
-        self._change = _indexes([history.changes[record.checkpoint] for record in typical], changes)
+        self._count = len(defects)
+        self._clusterings = [
+            _indexes([cluster_of[record.checkpoint] for record in typical], sorted(history.changes))
+            for cluster_of in history.clusterings
+        ]
         self._part = {by: _indexes([getattr(record, by) for record in typical], PARTS[by]) for by in PARTS}
         self._checked, self._fully_labelled = _checked(history), _fully_labelled(history)
         self._reviewed = _reviewed(history)
@@ -62,12 +65,15 @@ class Yardstick:
         return chosen
 
     def recall(self, shown: Chosen, known: Chosen) -> Recall:
-        trials = np.bincount(self._change[known])
-        hits = np.bincount(self._change[shown & known], minlength=len(trials))
-        return Recall(int(hits.sum()), int(trials.sum()), proportion(zip(hits.tolist(), trials.tolist(), strict=True)))
+        def rate(cluster: NDArray[np.int_]) -> Rate | None:
+            trials = np.bincount(cluster[known])
+            hits = np.bincount(cluster[shown & known], minlength=len(trials))
+            return proportion(zip(hits.tolist(), trials.tolist(), strict=True))
+
+        return Recall(int((shown & known).sum()), int(known.sum()), widest(map(rate, self._clusterings)))
 
     def _chosen(self, numbers: Iterable[int]) -> Chosen:
-        chosen = np.zeros(len(self._change), dtype=bool)
+        chosen = np.zeros(self._count, dtype=bool)
         chosen[np.fromiter(numbers, int)] = True
         return chosen
 

@@ -302,3 +302,10 @@ def test_joining_a_log_twice_adds_nothing(first, second):
     joined = sorted(known + new_labels(known, second), key=lambda label: label.at)
     assert len({(label.by, label.at) for label in joined}) == len(joined)
     assert not new_labels(joined, second)
+
+
+def test_an_empty_file_can_be_written_over_but_is_not_read_as_no_labels(project, raised, file):
+    file.touch()
+    with pytest.raises(CervelloError, match="is empty"):
+        metrics.of_files([file])
+    assert label_files.export(project.engine(), file).findings == 3

@@ -39,6 +39,20 @@ def test_an_alarm_counts_once_for_each_reviewer_and_makes_its_checkpoints_one_ch
     assert found["b"].tally.counts == (0, 1, 0, 0)
 
 
+def test_a_long_lived_alarm_does_not_narrow_any_interval():
+    lines = [
+        line(verdict, model("real"), change=f"c{n}", reviewer=name)
+        for n, verdict in enumerate(["real", "false_positive"] * 6)
+        for name in "aaaaab"[: 6 if n % 4 else 5]
+    ]
+    chain = [line("unsure", alarm="x", reviewer="builtin:ruff", change=f"c{n}") for n in range(12)]
+    apart, chained = report_of(*lines), report_of(*lines, *chain)
+    assert (apart.changes, chained.changes) == (12, 1)
+    assert chained.reviewers[0].tally.precision == apart.reviewers[0].tally.precision
+    assert chained.reviewers[0].recall == apart.reviewers[0].recall
+    assert chained.agreement[0].blind.observed == apart.agreement[0].blind.observed
+
+
 def test_noise_is_flagged_only_when_it_is_credible():
     few = [line("real") for _ in range(8)] + [line("false_positive", category="tests") for _ in range(2)]
     reviewer = reviewers(*few)["a"]
