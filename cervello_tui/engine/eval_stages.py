@@ -10,7 +10,7 @@ from cervello_tui.domain.errors import CervelloError
 from cervello_tui.engine import changes
 from cervello_tui.engine.core import Choices, Engine
 from cervello_tui.evaluation.corpus import Source
-from cervello_tui.evaluation.layout import lay_out
+from cervello_tui.evaluation.layout import lay_out, to_the_end
 from cervello_tui.evaluation.releases import UnavailableError
 from cervello_tui.git.repository import Repository
 
@@ -34,7 +34,7 @@ async def stage_all(
         directory = scratch / str(number)
         async with slots:
             await lay_out(source, directory / "project")
-            return await asyncio.to_thread(_captured, engine, source, directory)
+            return await to_the_end(_captured, engine, source, directory)
 
     results = await asyncio.gather(*(stage(*each) for each in enumerate(sources)), return_exceptions=True)
     stages, unavailable = {}, {}

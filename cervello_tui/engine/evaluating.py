@@ -1,12 +1,14 @@
 """Runs each case × configuration × repeat through the real review, each with a store of its own."""
 
 import asyncio
+import fcntl
 import json
 import shutil
 import tempfile
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -14,6 +16,7 @@ from typing import NamedTuple, cast
 from cervello_tui import __version__
 from cervello_tui.config import Strategy
 from cervello_tui.domain.clock import local_time, now
+from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.evaluation import Attempt, Case, Configuration, Evaluation
 from cervello_tui.domain.finding import Claim
 from cervello_tui.domain.spend import Usage, money
@@ -57,12 +60,11 @@ async def run(engine: Engine, plan: Plan, on_progress: Listener = lambda _: None
     }
     settings = await _settings(engine, askers)
     agreed = {name for name, asker in askers.items() if models.agreed(asker, name)}
-    on_progress(Progress(0, 0, 0.0, f"Laying out {count(len(sources), 'case')}"))
-    with scratch_directory() as scratch:
+    evaluation = Evaluation(tuple(source.case for source in sources), configurations, plan.repeat, settings)
+    with _alone(engine, evaluation), scratch_directory() as scratch:
+        on_progress(Progress(0, 0, 0.0, f"Laying out {count(len(sources), 'case')}"))
         stages, unavailable = await stage_all(engine, sources, scratch)
-        evaluation = Evaluation(
-            tuple(source.case for source in sources), configurations, plan.repeat, settings, unavailable
-        )
+        evaluation = replace(evaluation, unavailable=unavailable)
         if not plan.fresh and (earlier := _unfinished(engine, evaluation)):
             evaluation = replace(evaluation, id=earlier.id)
             on_progress(
@@ -85,14 +87,28 @@ async def _settings(engine: Engine, askers: Mapping[str, Engine]) -> dict[str, s
     """What every run shares. Asking for a model's room also refuses one that lacks consent or cannot be reached."""
     settings: dict[str, str | int | float] = {"cervello": __version__}
     if askers:
-        from cervello_tui.review.plan import ANSWER_TOKENS, CONTEXT_TOKENS, PART_TOKENS
+        from cervello_tui.review.plan import ANSWER_TOKENS
 
         settings |= {"prompt": prompts.load("review").purpose, "timeout": engine.config.timeout}
-        settings |= {"diff_tokens": PART_TOKENS, "context_tokens": CONTEXT_TOKENS, "answer_tokens": ANSWER_TOKENS}
         for name, asker in askers.items():
             async with models.open_model(asker, name) as model:
                 settings[f"prompt_room of {name}"] = await model.room(ANSWER_TOKENS)
     return settings
+
+
+@contextmanager
+def _alone(engine: Engine, evaluation: Evaluation) -> Iterator[None]:
+    """A second command would take a running evaluation for an interrupted one, and pay for its runs again."""
+    folder = engine.store.directory / "locks"
+    folder.mkdir(exist_ok=True)
+    with (folder / f"eval-{evaluation.key}").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise CervelloError(
+                "The same evaluation is running already. `cervello eval report` shows how far it is."
+            ) from None
+        yield
 
 
 def _unfinished(engine: Engine, evaluation: Evaluation) -> Evaluation | None:

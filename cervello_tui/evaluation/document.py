@@ -44,8 +44,8 @@ def _tables(rows: Sequence[Row], apart: str) -> list[Section]:
         scored = row.quality
         quality.append((row.name, share(scored.precision), share(scored.recall), sentences.outcomes(row)))
         quality.append((CHANCE, share(scored.chance_precision), share(scored.chance_recall), ""))
-    noise = table(("False positives a case", "Alarms on controls", "Invalid locations"), _noise)
-    cost = table(("p50", "p95", "Tokens in", "Tokens out", "Cost", "Cost a true positive"), _cost)
+    noise = table(("False positives per case", "Alarms on controls", "Invalid locations"), _noise)
+    cost = table(("p50", "p95", "Tokens in", "Tokens out", "Cost", "Cost per true positive"), _cost)
     suffix = " (exploratory)" if apart else ""
     return [
         Section(apart or "Quality, with 95% intervals", quality),

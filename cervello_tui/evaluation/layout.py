@@ -3,7 +3,9 @@
 import asyncio
 import os
 import shutil
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from cervello_tui.checkpoint.tree import write_file
 from cervello_tui.domain.errors import CervelloError
@@ -11,6 +13,7 @@ from cervello_tui.evaluation import releases
 from cervello_tui.evaluation.corpus import PATCH, Source, files_in
 from cervello_tui.git.runner import GitError, fixed_identity, run_git
 
+_Result = TypeVar("_Result")
 _IDENTITY = fixed_identity("Cervello", 1_700_000_000)
 #: A case's bytes stay as they are, whatever its own attributes and the user's settings say.
 _VERBATIM = b"* -text -filter -ident -working-tree-encoding\n"
@@ -22,10 +25,19 @@ async def lay_out(source: Source, directory: Path) -> None:
         base, changed = await releases.sides(recipe)
         for path, content in base.items():
             write_file(directory, path, content)
-        await asyncio.to_thread(commit_base, directory)
+        await to_the_end(commit_base, directory)
         write_file(directory, recipe.path, changed)
     elif source.codebase:
-        await asyncio.to_thread(_patched_copy, source.codebase, source.folder / PATCH, directory)
+        await to_the_end(_patched_copy, source.codebase, source.folder / PATCH, directory)
+
+
+async def to_the_end(work: Callable[..., _Result], *arguments: object) -> _Result:
+    """In a thread, which is waited for even on Ctrl-C: it would write to its scratch folder after that was removed."""
+    working = asyncio.ensure_future(asyncio.to_thread(work, *arguments))
+    try:
+        return await asyncio.shield(working)
+    finally:
+        await asyncio.gather(working, return_exceptions=True)
 
 
 def _patched_copy(codebase: Path, patch: Path, directory: Path) -> None:

@@ -2,15 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from cervello_tui.domain.evaluation import Attempt, Case, Configuration, Defect, Evaluation
 from cervello_tui.domain.reviewer import is_exploratory
 from cervello_tui.evaluation.chance import Lines
 from cervello_tui.evaluation.scores import Cost, GradedRun, Quality, cost, graded, quality
-
-VERIFIED_ONLY = "(verified only)"
 
 
 @dataclass(frozen=True)
@@ -24,10 +22,19 @@ class Row:
     quality: Quality
     cost: Cost
     not_run: int
+    #: Whether no other model is in the evaluation.
+    sole_model: bool
 
     @property
     def name(self) -> str:
-        return self.configuration.name + f" {VERIFIED_ONLY}" * self.verified_only
+        return (
+            replace(self.configuration, strategy="verified-only") if self.verified_only else self.configuration
+        ).name
+
+    @property
+    def brief(self) -> str:
+        """The name for a sentence, which need not repeat the only model."""
+        return self.name.removeprefix(f"{self.configuration.model} ") if self.sole_model else self.name
 
     @property
     def exploratory(self) -> bool:
@@ -108,6 +115,7 @@ def build(evaluation: Evaluation, attempts: Sequence[Attempt], lines: Mapping[st
     cases = {case.id: case for case in evaluation.cases}
     answers = Counter((attempt.case, attempt.repeat) for attempt in attempts)
     shared = {slot for slot, times in answers.items() if times == len(evaluation.configurations)}
+    sole_model = len({each.model for each in evaluation.configurations if each.model}) == 1
     rows = []
     for configuration in evaluation.configurations:
         own = [attempt for attempt in attempts if attempt.configuration == configuration.name]
@@ -117,7 +125,7 @@ def build(evaluation: Evaluation, attempts: Sequence[Attempt], lines: Mapping[st
         )
         for only in (False, True) if configuration.strategy == "verified" else (False,):
             runs = tuple(graded(each, cases[each.case], lines[each.case], verified_only=only) for each in own)
-            rows.append(Row(configuration, only, runs, quality(runs), cost(runs), not_run))
+            rows.append(Row(configuration, only, runs, quality(runs), cost(runs), not_run, sole_model))
     compared = {case for case, _ in shared}
     return Report(
         evaluation,

@@ -60,15 +60,15 @@ def verdicts(report: Report) -> list[str]:
     said = [
         *_against_diff(rows),
         *(effect_text(effect) for effect in report.effects if effect.runs),
-        comparison("Precision", {row.name: row.quality.precision.rate for row in rows}),
-        comparison("Recall", {row.name: row.quality.recall.rate for row in rows}),
+        comparison("Precision", {row.brief: row.quality.precision.rate for row in rows}),
+        comparison("Recall", {row.brief: row.quality.recall.rate for row in rows}),
         _against_chance(rows),
     ]
     return [sentence for sentence in said if sentence]
 
 
 def _against_chance(rows: list[Row]) -> str:
-    measured = [(row.name, row.quality.recall.rate, row.quality.chance_recall.rate) for row in rows]
+    measured = [(row.brief, row.quality.recall.rate, row.quality.chance_recall.rate) for row in rows]
     better = [name for name, recall, chance in measured if recall and chance and recall.above(chance)]
     if not better:
         return f"Against chance: {INSUFFICIENT}." if any(recall for _, recall, _ in measured) else ""
@@ -82,7 +82,7 @@ def _against_diff(rows: list[Row]) -> list[str]:
     for row in rows:
         groups[row.configuration.model, row.configuration.variant].append(row)
     return [
-        f"{row.name} against diff: {_difference(row, plain)}."
+        f"{row.brief} against diff: {_difference(row, plain)}."
         for group in groups.values()
         for plain in group
         if plain.configuration.strategy == "diff" and plain.runs
@@ -110,7 +110,7 @@ def effect_text(effect: Effect) -> str:
         effect.lost
     )
     return (
-        f"{effect.after.name} against +{effect.before.configuration.variant}, over {count(effect.runs, 'run')}: "
+        f"{effect.after.brief} against +{effect.before.configuration.variant}, over {count(effect.runs, 'run')}: "
         f"{alarms} ({noise:,} → {noise_after:,}), {found} ({hits:,} → {hits_after:,}).{lost} "
         f"Beyond these runs: {_difference(effect.after, effect.before)}."
     )
@@ -126,12 +126,19 @@ def cautions(report: Report) -> list[str]:
     for case, reason in report.not_run.items():
         reasons[reason].append(case)
     said += [f"Not run: {listed(cases)}. {reason}" for reason, cases in reasons.items()]
-    for row in report.rows:
-        if not row.verified_only and (broken := [run for run in row.runs if run.attempt.outcome != "complete"]):
-            cause = " ".join(broken[0].attempt.problems[:1])
-            said.append(f"{row.name}: {count(len(broken), 'run')} did not complete. {cause}".strip())
+    causes = defaultdict(list)
+    for row in (row for row in report.rows if not row.verified_only):
+        if broken := [run for run in row.runs if run.attempt.outcome != "complete"]:
+            causes[" ".join(broken[0].attempt.problems[:1])].append(f"{count(len(broken), 'run')} of {row.brief}")
+        if gaps := _gaps(row):
+            said.append(f"{row.brief}: {count(gaps, 'finding')} ended as a verification gap.")
+    said += [f"{listed(runs)} did not complete. {cause}".strip() for cause, runs in causes.items()]
     if 0 < len(report.compared) < ENOUGH_CLUSTERS:
         said.append(f"With fewer than {ENOUGH_CLUSTERS} cases, the intervals are rough.")
     if evaluation.heldout_runs:
         said.append(f"Held-out cases have been run {count(evaluation.heldout_runs, 'time')} here, counting this one.")
     return said
+
+
+def _gaps(row: Row) -> int:
+    return sum(claim.status == "verification_gap" for run in row.runs for claim in run.attempt.claims)

@@ -69,10 +69,10 @@ def test_only_what_every_configuration_attempted_is_compared():
 
 def test_a_winner_is_named_only_where_intervals_part():
     clear = sentences.verdicts(report({DIFF: says(NOISE), CONTEXT: says(HIT)}))
-    assert "ollama:m context against diff: higher precision, higher recall." in clear
-    assert clear[-1].startswith("Recall above chance: ollama:m context.")
+    assert "context against diff: higher precision, higher recall." in clear
+    assert clear[-1].startswith("Recall above chance: context.")
     close = sentences.verdicts(report({DIFF: lambda n: {"claims": (HIT,) * (n > 0)}, CONTEXT: says(HIT)}))
-    assert "ollama:m context against diff: insufficient evidence." in close
+    assert "context against diff: insufficient evidence." in close
 
 
 def test_verified_findings_are_also_scored_alone_and_refuted_ones_never():

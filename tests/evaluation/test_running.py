@@ -65,6 +65,8 @@ async def test_an_interrupted_evaluation_keeps_its_answers(evaluate, model_serve
     model_server.script, model_server.answer = [{"findings": []}, "hang"], {"findings": []}
     running = asyncio.create_task(evaluate(LOCAL))
     await asyncio.to_thread(model_server.wait_for_calls, 2)
+    with pytest.raises(CervelloError, match="running already"):
+        await evaluate(LOCAL)
     running.cancel()
     await asyncio.gather(running, return_exceptions=True)
     assert eval_results.report_of(outside, eval_results.get(outside)).pending == 2

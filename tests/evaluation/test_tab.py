@@ -30,7 +30,7 @@ async def test_enter_opens_a_runs_diff_with_its_marks(project, corpus, model_ser
         await ui.press("escape")
         await ui.until("3 runs of static checks")
         await ui.press("i")
-        await ui.until("False positives a case")
+        await ui.until("False positives per case")
 
 
 async def test_an_evaluation_starts_from_the_empty_tab_and_a_later_one_takes_its_place(project, corpus, monkeypatch):

@@ -13,7 +13,7 @@ from cervello_tui.stats.wording import DASH, percent, span
 from cervello_tui.tui.canvas import Part
 from cervello_tui.tui.line_list import RowParts
 from cervello_tui.tui.metrics.drawing import interval_bar, padded
-from cervello_tui.tui.palette import BOLD, PLAIN, Palette
+from cervello_tui.tui.palette import BOLD, Palette
 
 _FIGURES, _COUNTS, _NOISE, _COST = 14, 9, 8, 18
 _LEAST_BAR, _MOST_BAR = 6, 31
@@ -46,7 +46,7 @@ class Columns(NamedTuple):
 
     @classmethod
     def fitting(cls, rows: Sequence[Row], width: int) -> "Columns":
-        name = min(max([14, *(len(row.name) for row in rows)]) + 2, width - 2 * (_FIGURES + _LEAST_BAR + 1))
+        name = min(max([14, *(len(_label(row)) for row in rows)]) + 2, width - 2 * (_FIGURES + _LEAST_BAR + 1))
         spare = width - name - 2 * (_FIGURES + 1)
         extras = []
         for size in (2 * _COUNTS, _NOISE, _COST):
@@ -56,10 +56,14 @@ class Columns(NamedTuple):
         return cls(max(name, 8), max(_LEAST_BAR, min(_MOST_BAR, spare // 2)), extras[0] // 2, *extras[1:])
 
 
+def _label(row: Row) -> str:
+    return row.name.removeprefix("anthropic:")
+
+
 def heading(columns: Columns) -> RowParts:
     measure = columns.bar + 1 + _FIGURES + columns.counts
     left = f" {'Configuration':<{columns.name}}{'Precision':<{measure}}{'Recall':<{measure}}"
-    right = f"{'FP/case':>{_NOISE}}" * bool(columns.noise) + f"{'p50':>8}{'Cost':>9} " * bool(columns.cost)
+    right = f"{'Noise':>{_NOISE}}" * bool(columns.noise) + f"{'p50':>8}{'Cost':>9} " * bool(columns.cost)
     return [(left, BOLD)], [(right, BOLD)]
 
 
@@ -72,11 +76,11 @@ def parts(entry: Entry, columns: Columns, palette: Palette) -> RowParts:
         for measure in (scored.chance_precision, scored.chance_recall):
             left += _measure(measure, columns, palette.muted, palette)
         return left, []
-    left = [(padded(row.name, columns.name - 2) + "  ", BOLD)]
+    left = [(padded(_label(row), columns.name - 2) + "  ", BOLD)]
     left += _measure(scored.precision, columns, palette.cyan + BOLD, palette)
     left += _measure(scored.recall, columns, palette.purple + BOLD, palette)
-    noise = scored.false_positives_per_case.rate
-    right: list[Part] = [(f"{f'{noise.value:.2f}' if noise else DASH:>{_NOISE}}", PLAIN)] if columns.noise else []
+    noise = scored.precision.n - int(scored.precision.k)
+    right: list[Part] = [(f"{noise:>{_NOISE},}", palette.yellow if noise else palette.muted)] if columns.noise else []
     if columns.cost:
         right.append((f"{sentences.seconds(row.cost.p50):>8}{money(row.cost.total.dollars):>9} ", palette.muted))
     return left, right

@@ -22,14 +22,14 @@ def facts(row: Row, palette: Palette) -> list[Paragraph]:
         "Runs": sentences.outcomes(row),
         "Precision": share(scored.precision),
         "Recall": share(scored.recall),
-        "False positives a case": mean(scored.false_positives_per_case),
+        "False positives per case": mean(scored.false_positives_per_case),
         "Alarms on controls": share(scored.control_alarms),
         "Invalid locations": share(scored.invalid_locations),
         "Latency": f"p50 {seconds(row.cost.p50)}, p95 {seconds(row.cost.p95)}",
         "Cost": f"{money(total.dollars)} for {total.input_tokens:,} tokens in, {total.output_tokens:,} out",
-        "Cost a true positive": sentences.per_true_positive(row),
+        "Cost per true positive": sentences.per_true_positive(row),
     }
-    return [[(f"{name:<24}", palette.muted), (value, PLAIN)] for name, value in named.items()]
+    return [[(f"{name:<26}", palette.muted), (value, PLAIN)] for name, value in named.items()]
 
 
 def everything(report: Report, palette: Palette) -> list[Paragraph]:

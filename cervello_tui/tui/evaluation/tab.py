@@ -137,7 +137,9 @@ class EvalTab(Tab):
         self.board.styles.height = min(len(entries) + 1, max(4, height * 2 // 5))
         said = summary.verdict(report, palette)
         self.verdict.show(said, keep_place=True)
-        self.verdict.styles.height = min(sum(1 for _ in wrap(said, width - 3)), max(2, height // 4))
+        roomy = self.screen.has_class("-tall")
+        self.verdict.heading = ([(" Verdict", BOLD)], []) if roomy else None
+        self.verdict.styles.height = min(sum(1 for _ in wrap(said, width - 3)) + roomy, max(2, height // 4))
         legend = [marks.named(kind, palette) for kind in marks.KINDS]
         self.runs.heading = [(f" {count(len(row.runs), 'run')} of {row.name} ", BOLD)], legend
         self.facts.heading = [(f" {row.name}", BOLD)], [("95% intervals, by case ", palette.muted)]
@@ -164,8 +166,11 @@ class EvalTab(Tab):
         if "launcher" in vars(self) and self.launcher.running and (progress := self.launcher.progress):
             done = f"{progress.done}/{progress.total} runs, {money(progress.spent)} spent"
             items.append([(done if progress.total else progress.message, self.palette.accent + BOLD)])
-        if self.report:
-            evaluation = self.report.evaluation
+        if self.report and self.row:
+            evaluation, scored = self.report.evaluation, self.row.quality
+            if not board.Columns.fitting(self.report.rows, self.size.width - 1).counts:
+                counts = f"precision {sentences.counts(scored.precision)}, recall {sentences.counts(scored.recall)}"
+                items.append([(counts, PLAIN)])
             items.append([(sentences.scope(self.report), PLAIN)])
             texts = (local_time(evaluation.at), f"evaluation {evaluation.id[:8]}", f"corpus {evaluation.corpus_hash}")
             items += [[(text, self.palette.muted)] for text in texts]
