@@ -157,6 +157,14 @@ def test_a_failed_review_lets_the_push_go_but_never_a_secret(pushed, model_serve
     assert "THE REVIEW FAILED" in push(pushed, "main", goes=False)
 
 
+def test_a_damaged_store_lets_the_push_go_but_never_a_secret(pushed):
+    pushed.write({".git/cervello/cervello.db": "not a database"})
+    pushed.commit({"new.py": BROKEN})
+    assert "THE REVIEW FAILED" in push(pushed, "main")
+    pushed.commit({"settings.py": LEAK})
+    assert "at settings.py:1" in push(pushed, "main", goes=False)
+
+
 def test_a_remote_model_is_not_used_without_consent(pushed, model_server, user_config):
     user_config.write_text('model = "anthropic:claude-haiku-5-5"\n')
     pushed.commit({"new.py": "print(1)\n"})

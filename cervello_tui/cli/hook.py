@@ -113,6 +113,8 @@ def _say_outcome(outcome: "Outcome") -> None:
         say(f"Commit {commit[:8]} adds a secret. Removing it later leaves it in the history: rewrite that commit.")
         say_findings(findings[:_MOST_LISTED])
         say(f"Open it: cervello --commit {commit}")
+    for commit, claim in outcome.unstored:
+        say(one_line(f"{claim.title}, in commit {commit[:8]} at {claim.location}"))
 
 
 def _say_gate(gate: "Gate") -> None:

@@ -28,12 +28,14 @@ class Outcome:
     gate: Gate | None = None
     #: Secrets that the range no longer shows, by the commit that adds them. The push would still publish them.
     buried: dict[str, list[Finding]] = field(default_factory=dict)
+    #: Secrets, with their commits, that were found while the store could not be used.
+    unstored: list[tuple[str, Claim]] = field(default_factory=list)
     #: Why some of the review was not done.
     failures: list[str] = field(default_factory=list)
 
     @property
     def stops(self) -> bool:
-        return bool(self.buried or (self.gate and self.gate.blocking))
+        return bool(self.buried or self.unstored or (self.gate and self.gate.blocking))
 
 
 def pushes_to(engine: Engine, remote: str, updates: list[Update]) -> list[Push]:
@@ -41,7 +43,7 @@ def pushes_to(engine: Engine, remote: str, updates: list[Update]) -> list[Push]:
 
 
 async def review(engine: Engine, push: Push, fail_on: Severity | None, on_progress: Callable[[str], object]) -> Outcome:
-    """A part that fails does not undo the others: a secret stops the push even while the model is down."""
+    """A part that fails does not undo the others: a secret stops the push even while the model or the store is down."""
     outcome = Outcome(push.since(push.bases[0]))
     try:
         reviewed = await gate.review(engine, changes.capture(engine, outcome.spec), fail_on, on_progress)
@@ -54,11 +56,16 @@ async def review(engine: Engine, push: Push, fail_on: Severity | None, on_progre
     report = outcome.gate.report if outcome.gate else None
     judged = {_secret(finding) for finding in (*report.findings, *report.hidden)} if report else set()
     for commit, paths, fingerprints in _suspects(engine, push):
+        claims: list[Claim] = []
         try:
-            if found := _secrets_of(engine, commit, paths, fingerprints, judged):
+            checkpoint = changes.capture(engine, ChangeSpec(commit=commit))
+            claims = [claim for claim in _own_secrets(checkpoint, paths, fingerprints) if _secret(claim) not in judged]
+            judged.update(map(_secret, claims))
+            if claims and (found := _still_open(engine, checkpoint, claims)):
                 outcome.buried[commit] = found
         except CervelloError as error:
-            outcome.failures.append(f"{commit[:8]} was not checked for secrets: {error}")
+            outcome.failures.append(str(error))
+            outcome.unstored += [(commit, claim) for claim in claims]
     return outcome
 
 
@@ -92,20 +99,15 @@ def _suspects(engine: Engine, push: Push) -> Iterator[tuple[str, set[str], set[s
             yield commit, secret_files, fingerprints
 
 
-def _secrets_of(
-    engine: Engine, commit: str, paths: set[str], fingerprints: set[str], judged: set[tuple[str, str]]
-) -> list[Finding]:
-    """The commit's own secrets that are not judged yet. They are stored, so that the owner can dismiss them."""
-    checkpoint = changes.capture(engine, ChangeSpec(commit=commit))
-    claims = [
-        claim
-        for claim in added_secrets(checkpoint)
-        if _secret(claim) not in judged and (claim.location.path in paths or claim.title.split()[-1] in fingerprints)
-    ]
-    if not claims:
-        return []
+def _own_secrets(checkpoint: Checkpoint, paths: set[str], fingerprints: set[str]) -> list[Claim]:
+    """A merge's checkpoint also holds the secrets of its other parent."""
+    claims = added_secrets(checkpoint)
+    return [claim for claim in claims if claim.location.path in paths or claim.title.split()[-1] in fingerprints]
+
+
+def _still_open(engine: Engine, checkpoint: Checkpoint, claims: list[Claim]) -> list[Finding]:
+    """Store the secrets, so that the owner can dismiss them; return those that are not dismissed."""
     new = set(map(_secret, claims))
-    judged |= new
     run = Run(checkpoint.id, SECRETS, "complete", claims=len(claims), id=digest(checkpoint.id, SECRETS))
     recording.record(engine, checkpoint, run, claims)
     return [

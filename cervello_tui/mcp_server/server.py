@@ -144,7 +144,9 @@ class Tools:
             with agent_tests.as_file(self._engine, finding, test_source, test) as file:
                 async with progress(call) as tell:
                     return whole(
-                        await verifying.verify(self._engine, finding, test=file, timeout=timeout, on_progress=tell)
+                        await verifying.verify(
+                            self._engine, finding, test=file, timeout=timeout, on_progress=tell, by=signature(call)
+                        )
                     )
 
 
