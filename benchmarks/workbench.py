@@ -7,6 +7,7 @@ a loopback server that takes 1 s a call. lazygit and delta are measured if they 
 """
 
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -174,7 +175,7 @@ def main() -> None:
         subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server,
     ):
         try:
-            port = int(server.stdout.readline().strip().rpartition(":")[2])
+            port = int(re.search(r"127\.0\.0\.1:(\d+)", server.stdout.readline())[1])
             rows = [measure(Bench(Path(scratch), size, port)) for size in sizes]
         finally:
             server.terminate()

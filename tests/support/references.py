@@ -14,7 +14,8 @@ _MADE = "<!-- Written by `make docs`. -->"
 
 def keys():
     groups = {"Everywhere": EVERYWHERE}
-    groups |= {TABS[id][0]: [each for each in tab_class(id).ACTIONS if each not in DIFF_ACTIONS] for id in TABS}
+    shared = {action.id for action in DIFF_ACTIONS}
+    groups |= {TABS[id][0]: [each for each in tab_class(id).ACTIONS if each.id not in shared] for id in TABS}
     groups["Wherever there is a diff"] = DIFF_ACTIONS
     lines = [
         f"{_MADE}\n# Keys\n",

@@ -84,7 +84,7 @@ async def test_other_processes_show_up_and_move_nothing(change):
 async def test_the_first_finding_to_arrive_is_selected(project):
     project.write({"a.py": "def f():\n    return undefined_name\n"})
     async with workbench(project) as ui:
-        await ui.until("1/1")
+        await ui.until("0/1 labelled")
         assert selected(ui) == "Undefined name `undefined_name`"
         assert "Evidence: check" in ui.text() and "No model is chosen" in ui.text()
 

@@ -15,7 +15,7 @@ async def test_every_action_has_a_handler_and_keys_of_its_own(change):
             assert all(callable(tab.handler(action.id)) for action in tab.ACTIONS)
             keys = [key for action in ui.app.actions for key in action.keys.split()]
             assert len(keys) == len(set(keys))
-    every = {action for id in TABS for action in (*tab_class(id).ACTIONS, *EVERYWHERE)}
+    every = {action._replace(hint="") for id in TABS for action in (*tab_class(id).ACTIONS, *EVERYWHERE)}
     assert len({action.id for action in every}) == len(every)
 
 
