@@ -81,9 +81,9 @@ async def prelabel(
 
         async def work(finding: Finding) -> None:
             try:
-                # Another process may have got to it first.
-                if fresh or wants(labelling.refreshed(engine, finding), model.name):
-                    label = await judge_of(finding.checkpoint).label(model, finding)
+                record = _as_stored(engine, finding)
+                if fresh or wants(record, model.name):
+                    label = await judge_of(record.checkpoint).label(model, record)
                     labels.add_label(engine.store, finding.alarm, label)
             except StoreError:
                 raise
@@ -147,7 +147,7 @@ def estimate(engine: Engine, name: str, waiting: Sequence[Finding]) -> float | N
     from cervello_tui.prelabel.judge import ANSWER_TOKENS
 
     backend = models.backend_of(engine, name)
-    sample = waiting[:_SAMPLE]
+    sample = [_as_stored(engine, finding) for finding in waiting[:_SAMPLE]]
     judge_of = lru_cache(partial(_judge, engine))
     requests = [judge_of(each.checkpoint).request(each, backend.room(ANSWER_TOKENS))[0] for each in sample]
     tokens = sum(estimate_tokens(request.system + request.prompt) for request in requests) // max(1, len(sample))
@@ -155,16 +155,16 @@ def estimate(engine: Engine, name: str, waiting: Sequence[Finding]) -> float | N
     return None if price is None else price * len(waiting)
 
 
+def _as_stored(engine: Engine, finding: Finding) -> Finding:
+    """At its place in its own checkpoint, which a view may have moved, and with any pre-label that is there by now."""
+    return next(iter(stored_findings.with_ids(engine.store, [finding.id])), finding)
+
+
 def _judge(engine: Engine, checkpoint_id: str) -> "Judge":
     from cervello_tui.engine import context
     from cervello_tui.prelabel.judge import Judge
-    from cervello_tui.prelabel.precedents import Precedents, from_other_changes
+    from cervello_tui.prelabel.precedents import Precedents
 
     checkpoint = changes.stored(engine, checkpoint_id)
-    earlier = from_other_changes(
-        precedents.latest_labelled(engine.store, _REMEMBERED),
-        checkpoint,
-        {finding.alarm for finding in findings.of_change(engine, checkpoint)},
-        precedents.checkpoints_on(engine.store, checkpoint.base),
-    )
+    earlier = precedents.labelled_elsewhere(engine.store, checkpoint_id, _REMEMBERED)
     return Judge(context.retriever(engine, checkpoint), models.guidelines(engine, checkpoint), Precedents(earlier))

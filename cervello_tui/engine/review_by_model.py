@@ -11,6 +11,7 @@ from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Claim, Finding
 from cervello_tui.domain.run import Outcome, Problem, Run
 from cervello_tui.domain.spend import Usage
+from cervello_tui.domain.text import count
 from cervello_tui.engine import context, models, recording
 from cervello_tui.engine.core import Engine
 from cervello_tui.providers.model import Model
@@ -42,7 +43,9 @@ class ModelReview:
         #: How many parts of each file are still to be read.
         self._unread = Counter(file.path for file in checkpoint.included)
         self._problems: dict[str, dict[str, None]] = defaultdict(dict)
-        self._claims = self._invalid = self._parts = self._tried = self._answered = 0
+        self._claims = self._invalid = self._parts = self._tried = self._answered = self._recorded = 0
+        self._unstored: list[Claim] = []
+        self._next_write = 0.0
 
     @property
     def paid(self) -> Usage:
@@ -63,7 +66,8 @@ class ModelReview:
             room = await self._model.room(ANSWER_TOKENS)
             plan = await asyncio.to_thread(Plan, self._checkpoint, self._guidelines, room, retriever, static)
         except CervelloError as error:
-            return self._note(error, self._unread)
+            self._note(error, self._unread)
+            return
         backend = self._model.backend
         limits = {"window": backend.window, "output_tokens": backend.output_limit(ANSWER_TOKENS), **plan.budgets}
         self.run = replace(self.run, settings=self.run.settings | limits)
@@ -76,7 +80,6 @@ class ModelReview:
         await for_each(plan.parts, lambda part: self._read(plan, part), self._model.backend.concurrency)
         if self._engine.strategy == "verified":
             await self._verify()
-        return None
 
     async def _read(self, plan: Plan, part: Part) -> None:
         paths = [excerpt.file.path for excerpt in part]
@@ -95,8 +98,8 @@ class ModelReview:
             self._note(error, paths)
         finally:
             self._tried += 1
-            self._record(claims)
-        self._tell()
+            self._unstored += claims
+        await self._record_soon()
 
     async def _check(self, claims: list[Claim], index: int) -> None:
         """A claim that could not be checked is shown as it is."""
@@ -123,10 +126,20 @@ class ModelReview:
         self._problems[f"{prefix}{error}"].update(dict.fromkeys(paths))
 
     def _tell(self) -> None:
-        message = f"{self._model.name}: {self._tried} of {self._parts} parts"
+        message = f"{self._model.name}: {self._tried} of {count(self._parts, 'part')}"
         self._on_progress(Progress(self.run.reviewer, self._tried, self._parts, message))
 
-    def _record(self, claims: Sequence[Claim] = (), *, finished: bool = False) -> None:
+    async def _record_soon(self) -> None:
+        """Parts that end close together share one write, so that storing takes a small share of a big review."""
+        await asyncio.sleep(self._next_write - time.monotonic())
+        if self._recorded < self._tried:
+            started = time.monotonic()
+            self._record()
+            self._next_write = time.monotonic() + min(1, 3 * (time.monotonic() - started))
+            self._tell()
+
+    def _record(self, *, finished: bool = False) -> None:
+        claims, self._unstored, self._recorded = self._unstored, [], self._tried
         problems = [Problem(message, tuple(sorted(paths))) for message, paths in self._problems.items()]
         outcome: Outcome = "incomplete"
         if not finished:

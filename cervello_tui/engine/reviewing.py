@@ -50,27 +50,31 @@ async def review(
     seed: int | None = None,
     model: str | None = CHOSEN,
     static: bool = True,
+    by: str | None = None,
     on_progress: Callable[[Progress], object] | None = None,
 ) -> Report:
     """A reviewer that fails is part of the report, not an error. Cancelling keeps what is finished.
 
     With `static=False`, the built-in checks still inform the model, but raise no findings of their own.
+    `by` signs the new runs, as `agent:NAME`.
     """
     tell = on_progress or (lambda _: None)
     name = _named(engine, model)
     reviewer = name and reviewer_name(engine, checkpoint, name)
+    signed = {"by": by} if by else {}
     done: list[Run] = []
     remarks: list[Claim] = []
     async for run, claims, reused in run_checks(engine, checkpoint, fresh=fresh, users=static):
         remarks += claims if run.reviewer != SECRETS else []
         if static:
-            done.append(run)
             if not reused:
+                run = replace(run, settings=run.settings | signed)
                 recording.record(engine, checkpoint, run, claims)
                 tell(Progress(run.reviewer, 0, 0, f"{run.reviewer}: {run.outcome}"))
+            done.append(run)
     if not (name and reviewer and checkpoint.included):
         return _report(engine, checkpoint, done, None)
-    run = Run(checkpoint.id, reviewer, settings={"strategy": engine.strategy, "seed": seed})
+    run = Run(checkpoint.id, reviewer, settings={"strategy": engine.strategy, "seed": seed, **signed})
     async with _alone(engine, run, tell):
         result = await _by_model(engine, checkpoint, name, run, remarks, fresh, seed, tell)
     return _report(engine, checkpoint, [*done, result.run], result)
@@ -174,7 +178,7 @@ async def _alone(engine: Engine, run: Run, tell: Callable[[Progress], object]) -
     folder = engine.store.directory / "locks"
     folder.mkdir(exist_ok=True)
     # Three digits bound the number of files. Two reviews that share one merely take turns.
-    with (folder / digest(run.checkpoint, run.reviewer, run.settings)[:3]).open("w") as lock:
+    with (folder / digest(run.checkpoint, run.reviewer, run.settings["seed"])[:3]).open("w") as lock:
         waited = False
         while True:
             with suppress(BlockingIOError):

@@ -6,28 +6,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.finding import Finding
 
 #: Below this cosine, two findings share only common words.
 _ALIKE = 0.05
-
-
-def from_other_changes(
-    labelled: Iterable[Finding], checkpoint: Checkpoint, its_alarms: set[str], same_base: set[str]
-) -> list[Finding]:
-    """Leave out the change's own verdicts, which would hand the model the answer and flatter its agreement.
-
-    A change has a new checkpoint after every edit. `same_base` names the checkpoints that start where it does;
-    their findings in its files count as its own.
-    """
-    return [
-        finding
-        for finding in labelled
-        if finding.checkpoint != checkpoint.id
-        and finding.alarm not in its_alarms
-        and not (finding.checkpoint in same_base and finding.location.path in checkpoint.by_path)
-    ]
 
 
 class Precedents:

@@ -85,6 +85,9 @@ def _claim(file: FileChange, result: dict[str, Any]) -> Claim | None:
     # A mask that stands where a name stood is our doing, not the author's.
     if code in (_SYNTAX, "F821") and "[masked" in diff.new_lines[start - 1]:
         return None
+    # Trying a name to see whether it exists is an idiom.
+    if code == "F821" and any(re.match(r"\s*except\b.*NameError", line) for line in diff.new_lines[end : end + 5]):
+        return None
     category, severity = RULES.get(code, ("logic", "major"))
     rule = f"Rule {code}: {result['url']}" if result.get("url") else "Python cannot parse this file."
     command = ["ruff", "check", "--isolated", *([f"--select={code}"] if code in RULES else []), "--", file.path]

@@ -12,13 +12,13 @@ _GROUPS: tuple[tuple[Category, Severity, str], ...] = (
     # The line runs, and does something else than it says.
     ("logic", "major", "F601 F602 F631 F632 F634 B002 B003 B031 B035 PLW0129 PLW0177 PLW2101 RUF060 RUF064 T100"),
     ("logic", "major", "YTT101 YTT102 YTT103 YTT201 YTT203 YTT204 YTT301 YTT302 YTT303 ASYNC105"),
-    ("logic", "minor", "F504 F522 F523 F811 B005 B006 B015 B023 B032 B039 PIE794 PLE1205 PLE1206 PLW0128"),
+    ("logic", "minor", "F504 F522 F523 F811 B005 B006 B015 B032 B039 PIE794 PLE1205 PLE1206 PLW0128"),
     ("logic", "minor", "PLW1507 RUF008 RUF024 RUF026 RUF032 RUF034"),
     ("error_handling", "major", "F901 B012 B016 B029 B030 PLW0133 PLW0711"),
     ("error_handling", "minor", "B025"),
     ("concurrency", "major", "ASYNC210 ASYNC212 ASYNC221 ASYNC222 ASYNC250 ASYNC251"),
     ("concurrency", "minor", "ASYNC100 RUF006"),
-    ("resource", "minor", "B019 S113"),
+    ("resource", "minor", "S113"),
     ("tests", "major", "PGH005"),
     ("security", "major", "S201 S323 S501 S502 S505 S506 S507 S602 PLE2502"),
     ("security", "minor", "S202 S306 S307 S608"),
@@ -27,4 +27,4 @@ RULES: dict[str, tuple[Category, Severity]] = {
     code: (category, severity) for category, severity, codes in _GROUPS for code in codes.split()
 }
 #: Tests do these things on purpose: they compare inside `raises`, trust their own input, and wait for nobody.
-NOT_IN_TESTS = ("S", "B006", "B015", "B023", "F811", "RUF006", "ASYNC")
+NOT_IN_TESTS = ("S", "B006", "B015", "F811", "RUF006", "ASYNC")

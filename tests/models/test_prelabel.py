@@ -66,11 +66,11 @@ async def test_it_learns_from_like_verdicts_on_other_changes_only(project, model
     judged("sql.py", "Query built from user input", "real", "Injection matters", category="security")
     project.commit()
     judged("new.py", "Upload request lacks a timeout", "real", "Draft of this very change")
-    project.write({"new.py": "edited = 2\n"})
-    project.raise_findings(claim("new.py", 1, "No timeout on the request"))
+    project.write({"more.py": "edited = 2\n"})
+    project.raise_findings(claim("more.py", 1, "No timeout on the request"))
     await run(project)
 
-    (call,) = model_server.calls
+    (call,) = [call for call in model_server.calls if 'at="more.py:1"' in call.prompt]
     assert "The owner's label: false_positive\nThe owner's note: Gateway sets those" in call.prompt
     assert not [text for text in ("Injection matters", "this very change", "hunter2") if text in call.prompt]
 
@@ -121,3 +121,12 @@ async def test_a_change_whose_base_is_gone_is_judged_on_its_own_files(project, r
     engine = project.engine()
     assert (await prelabelling.prelabel_all(engine, NAME, raised[:1])).done == 1
     assert "base commit is gone" in labelling.refreshed(engine, raised[0]).prelabels[NAME].reason
+
+
+async def test_a_finding_that_has_moved_is_shown_with_its_own_code(project, raised, model_server):
+    project.write({"a.py": "# Pushed down.\n" * 100 + (project.root / "a.py").read_text()})
+    moved = standing(project)[-1]
+    await prelabelling.prelabel_all(project.engine(), NAME, [moved])
+    assert moved.location.start_line == 121
+    assert 'at="a.py:21"' in model_server.calls[0].prompt
+    assert "21 + v19 =" in model_server.calls[0].prompt

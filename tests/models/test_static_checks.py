@@ -42,8 +42,8 @@ async def test_ruff_cites_gits_lines_however_the_file_is_saved(project, first_li
     assert places(await ruff.check(project.capture())) == [("a.py:2", "F821")]
 
 
-async def test_ruff_reports_one_syntax_error_and_blames_nobody_for_a_mask(project):
-    project.write({"a.py": "def f(:\n  x = (\n", "b.py": "from c import *\n", "d.py": "ReadTheKey2FromSomeVault = 1\n"})
+async def test_ruff_reports_one_syntax_error_and_no_masked_or_probed_name(project):
+    project.write({"a.py": "def f(:\n  x = (\n", "b.py": "try:\n    get_ipython()\nexcept NameError:\n    pass\n"})
     project.write({"d.py": "ReadTheKey2FromSomeVault = 1\ntoken = ReadTheKey2FromSomeVault\n"})
     assert places(await ruff.check(project.capture())) == [("a.py:1", "invalid-syntax")]
 
