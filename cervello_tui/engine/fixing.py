@@ -10,7 +10,7 @@ from cervello_tui.checkpoint.tree import Tree, write_file
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Evidence, Finding
 from cervello_tui.domain.text import decode, digest, one_line
-from cervello_tui.engine import changes, context, verifying
+from cervello_tui.engine import context, verifying
 from cervello_tui.engine.core import Engine
 from cervello_tui.git.runner import GitError, run_git
 from cervello_tui.providers.model import Model
@@ -58,8 +58,8 @@ async def fix(
     on_progress: verifying.Progress = verifying.silent,
 ) -> Fix:
     """Raises `CervelloError`, and writes no file, unless the test fails before the patch and passes after it."""
+    given, (finding, tree) = finding, verifying.as_raised(engine, finding)
     test = verifying.stored_test(finding)
-    tree = changes.tree(engine, changes.stored(engine, finding.checkpoint))
     if output:
         _check_output(output)
     async with verifying.model_or_chosen(engine, model, "Choose one with --model.") as model:
@@ -77,7 +77,7 @@ async def fix(
     summary = "With this patch the test passes; without it, it fails. The project's other tests were not run."
     details = {"fix": explanation, "patch": decode(patch), "apply": apply}
     evidence = Evidence("test", summary, after.command, after.exit_code, after.output, details=details)
-    finding = verifying.add_evidence(engine, finding, evidence)
+    finding = verifying.add_evidence(engine, given, evidence)
     notices = _notices(engine, file, patch, test.path)
     return Fix(finding, explanation, decode(patch), file, before.attempt, after, apply, notices)
 

@@ -54,7 +54,7 @@ async def verify(
     Raises `CervelloError` where no test can be had: the file is unfit, no model is chosen, or its call fails.
     An agent signs `by` as `agent:NAME`.
     """
-    tree = changes.tree(engine, changes.stored(engine, finding.checkpoint))
+    given, (finding, tree) = finding, as_raised(engine, finding)
     own = reproduction.read(test, engine.repo.root, finding) if test else None
     try:
         # Whatever stops any test from running is found before a model is paid.
@@ -78,7 +78,7 @@ async def verify(
         evidence = proving.gap(f"The model wrote no test. {error}")
     if by:
         evidence = replace(evidence, details=evidence.details | {"asked_by": by})
-    return add_evidence(engine, finding, evidence)
+    return add_evidence(engine, given, evidence)
 
 
 async def _written(
@@ -120,6 +120,12 @@ async def judge_candidate(
         attempt = await bench.run(copy, test, on_output=on_output)
     verdict, why = compare(attempt, test)
     return Judged(verdict, attempt.exit_code, attempt.output, f"Here {why}.")
+
+
+def as_raised(engine: Engine, finding: Finding) -> tuple[Finding, Tree]:
+    """The finding in its own checkpoint. One that was carried into a later change has its place in that one."""
+    tree = changes.tree(engine, changes.stored(engine, finding.checkpoint))
+    return findings.with_ids(engine.store, [finding.id])[0], tree
 
 
 def passed_on_base(finding: Finding) -> bool:

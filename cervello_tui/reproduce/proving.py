@@ -41,7 +41,8 @@ async def evidence_of(bench: Bench, tree: Tree, trial: Trial, on_progress: Calla
         details[_BASE] = await _on_base(bench, tree, test)
         lines = sorted({line for result in conclusion.proofs for line in result.ran})
         details["lines_run"] = ", ".join(map(str, lines))
-    details |= test.details() | {"ran_with": f"{bench.toolchain.name}, in {confined.NAME}"}
+    where = f"in {confined.NAME}, on the change as it was reviewed (checkpoint {tree.checkpoint.id[:8]})"
+    details |= test.details() | {"ran_with": f"{bench.toolchain.name}, {where}"}
     return Evidence(
         "test", conclusion.summary, attempt.command, attempt.exit_code, attempt.output, conclusion.status, details
     )

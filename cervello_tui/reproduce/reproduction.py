@@ -64,7 +64,9 @@ def read(file: Path, root: Path, finding: Finding) -> Reproduction:
         data = stream.read(MAX_TEST_BYTES + 1)
     if len(data) > MAX_TEST_BYTES:
         raise CervelloError(f"{file} is larger than {MAX_TEST_BYTES >> 10} KiB, the limit for a test. Cut it down.")
-    if b"\0" in data:
+    source = decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    # A character lost from an expected value would fail the assertion, and pass for proof.
+    if "\0" in source or source.count("\ufffd") > data.count("\ufffd".encode()):
         raise CervelloError(f"{file} is not UTF-8 text. Save it as UTF-8.")
     if runner_of(cited) and runner_of(file.name) != runner_of(cited):
         wanted = (
@@ -76,7 +78,6 @@ def read(file: Path, root: Path, finding: Finding) -> Reproduction:
     path = str(absolute.relative_to(root)) if inside else _name(finding, file.suffix.lower())
     if path == cited:
         raise CervelloError(f"{cited} is the file that the finding cites. Put the test in a file of its own.")
-    source = decode(data).replace("\r\n", "\n").replace("\r", "\n")
     return Reproduction(str(PurePosixPath(path).with_suffix(file.suffix.lower())), source)
 
 

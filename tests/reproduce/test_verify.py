@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from cervello_tui.domain.errors import CervelloError
-from cervello_tui.engine import verifying
+from cervello_tui.engine import findings, verifying
 from cervello_tui.sandbox import bubblewrap
 
 MODEL = "ollama:tiny"
@@ -51,6 +51,19 @@ async def test_what_each_kind_of_test_proves(shop, body, status, words):
     evidence = await shop.verify(f"{HEAD}{body}\n")
     assert shop.finding.status == status
     assert words in f"{evidence.summary} {evidence.details.get('reason')}"
+
+
+async def test_a_finding_that_moved_is_tested_where_it_was_raised(shop):
+    shop.project.write({"shop.py": "\n" * 4 + (shop.project.root / "shop.py").read_text()})
+    (shop.finding,) = findings.of_change(shop.project.engine(), shop.project.capture())
+    evidence = await shop.verify(shop.proof)
+    assert (evidence.status, evidence.details["lines_run"], shop.finding.location.start_line) == (VERIFIED, "2", 6)
+
+
+async def test_a_test_in_another_encoding_is_refused(shop):
+    (file := shop.file("")).write_bytes("assert name() == 'café'".encode("cp1252"))
+    with pytest.raises(CervelloError, match="Save it as UTF-8"):
+        await verifying.verify(shop.project.engine(), shop.finding, test=file)
 
 
 async def test_a_time_out_is_a_gap(shop):
