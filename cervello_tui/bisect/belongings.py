@@ -17,7 +17,7 @@ from cervello_tui.git.repository import Repository
 #: New files are copied for every run, so only this much is carried without being named.
 MAX_NEW_FILES = 2000
 MAX_NEW_BYTES = 64 << 20
-_DEPENDENCY_NAMES = ("node_modules", ".venv", "vendor")
+_DEPENDENCY_NAMES = ("node_modules", ".venv", ".pixi", ".direnv", "vendor")
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _SCRIPT_SUFFIXES = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".rb", ".go", ".rs")
 

@@ -15,8 +15,11 @@ class Knowledge:
         self.together: dict[str, list[Result]] = defaultdict(list)
         self.confirmed: set[str] = set()
         for seen in observations:
+            if seen.purpose == "sealed":
+                if seen.result == "pass":
+                    self.confirmed.add(seen.commit)
             # A lone abort stops the run. It says nothing of the commit, which is tried again on resuming.
-            if not (seen.alone and seen.result == "abort"):
+            elif not (seen.alone and seen.result == "abort"):
                 (self.alone if seen.alone else self.together)[seen.commit].append(seen.result)
                 if seen.purpose == "confirm":
                     self.confirmed.add(seen.commit)
@@ -47,6 +50,13 @@ class Knowledge:
     @cached_property
     def failing(self) -> set[str]:
         return {commit for commit, result in self.results.items() if self.fails(result)}
+
+    @cached_property
+    def untestable(self) -> set[str]:
+        return self.results.keys() - self.passing - self.failing
+
+    def first_pass_after(self, cleared: str) -> str:
+        return self.history.ordered(self.history.descendants([cleared]) & self.passing)[0]
 
     @cached_property
     def cleared(self) -> set[str]:
@@ -92,8 +102,7 @@ class Knowledge:
     @cached_property
     def witnesses(self) -> list[str]:
         """Commits on other branches that would clear an untestable candidate by passing."""
-        history = self.history
-        untestable = self.results.keys() - self.passing - self.failing
+        history, untestable = self.history, self.untestable
         stretch = history.descendants(untestable.intersection(self.candidates), untestable)
         following = {child for commit in stretch for child in history.children[commit]}
         following -= self.results.keys() | self.cleared | self.excused

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
 from cervello_tui.bisect.live import Worker
@@ -57,12 +57,11 @@ class Runner:
         return step
 
     async def _work(self, pool: ThreadPoolExecutor, index: int, probe: Probe, number: int) -> None:
-        for attempt in range(1, self.plan.repeat + 1):
-            tried = await self._try(pool, index, probe.commit, attempt)
-            if tried.result != "pass":
-                break
+        sealed = probe.purpose == "sealed"
+        tried = await (self._try_sealed if sealed else self._try_repeatedly)(pool, index, probe)
         seconds = time.time() - self.workers[index].started
-        output, alone = mask_text(_plain(tried.output)), len(self.workers) == 1
+        alone = not sealed and sum(worker.purpose != "sealed" for worker in self.workers) == 1
+        output = mask_text(_plain(tried.output))
         seen = Observation(probe.commit, tried.result, probe.purpose, number, alone, tried.exit_code, seconds, output)
         self.keep(seen)
         self.workers[index] = self.workers[index]._replace(
@@ -71,15 +70,31 @@ class Runner:
         if alone and seen.result == "abort":
             raise AbortedError(seen)
 
-    async def _try(self, pool: ThreadPoolExecutor, index: int, commit: str, attempt: int) -> Tried:
+    async def _try_repeatedly(self, pool: ThreadPoolExecutor, index: int, probe: Probe) -> Tried:
+        for attempt in range(1, self.plan.repeat + 1):
+            if (tried := await self._try(pool, index, probe, attempt)).result != "pass":
+                break
+        return tried
+
+    async def _try_sealed(self, pool: ThreadPoolExecutor, index: int, probe: Probe) -> Tried:
+        """Without its network and files a command may fail or hang, which says nothing of the commit."""
+        usual = max(seen.seconds for seen in self.search.observations if seen.commit == probe.commit)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(2 * usual):
+                if (tried := await self._try(pool, index, probe, 1)).result == "pass":
+                    return tried
+        return Tried("skip", None, "The command does not pass while sealed off, so this commit runs again alone.")
+
+    async def _try(self, pool: ThreadPoolExecutor, index: int, probe: Probe, attempt: int) -> Tried:
         loop, stack, tail = asyncio.get_running_loop(), ExitStack(), bytearray()
 
         def show(chunk: bytes) -> None:
             tail[:] = (tail + chunk)[-_LIVE_BYTES:]
             self.workers[index] = self.workers[index]._replace(attempt=attempt, output=_plain(decode(bytes(tail))))
 
+        checkout = self.workspace.candidate(probe.commit, index, sealed=probe.purpose == "sealed")
         try:
-            candidate = await loop.run_in_executor(pool, stack.enter_context, self.workspace.candidate(commit, index))
+            candidate = await loop.run_in_executor(pool, stack.enter_context, checkout)
         except MissingSubmoduleError as error:
             return Tried("skip", None, str(error))
         try:

@@ -8,8 +8,8 @@ from cervello_tui.bisect.history import History
 from cervello_tui.bisect.knowledge import Knowledge
 from cervello_tui.domain.bisection import Conclusion, Observation, Purpose
 
-#: After this many runs side by side without one contradiction, a fresh pass among them needs no lone rerun,
-#: unless the command is so quick that the rerun costs nothing.
+#: After this many runs side by side without one contradiction, the culprit's parent may run again sealed off,
+#: during the culprit's lone run. That saves a round, which is not worth it for a quick command.
 _CONSISTENT_RUNS = 24
 _QUICK_SECONDS = 0.5
 #: Of the untestable candidates, this many are tried alone, in case it was the crowd that made them so.
@@ -27,10 +27,16 @@ Round = list[Probe]
 
 class Search:
     def __init__(
-        self, history: History, jobs: int = 1, repeat: int = 1, observations: Iterable[Observation] = ()
+        self,
+        history: History,
+        jobs: int = 1,
+        repeat: int = 1,
+        observations: Iterable[Observation] = (),
+        *,
+        can_seal: bool = False,
     ) -> None:
         self.history = history
-        self._jobs, self._repeat = jobs, repeat
+        self._jobs, self._repeat, self._can_seal = jobs, repeat, can_seal
         self.observations = list(observations)
         self.known = Knowledge(history, self.observations)
 
@@ -63,10 +69,10 @@ class Search:
         """No result that looks wrong is built on until the commit has run alone."""
         known, history = self.known, self.history
         for commit, results in known.alone.items():
-            if "pass" in results and any(map(known.fails, results)):
-                # With repeats, a pass may have been luck. A failure that cannot be had again proves nothing.
-                if self._repeat == 1 or results[-1] == "pass":
-                    return Conclusion("flaky", (commit,))
+            # With repeats, a pass may have been luck. A failure that cannot be had again proves nothing.
+            passes = "pass" in (results if self._repeat == 1 else results[-1:])
+            if passes and any(map(known.fails, results)):
+                return Conclusion("flaky", (commit,))
         for commit, result in known.results.items():
             expected = {history.good: "pass", history.bad: "fail"}.get(commit, result)
             odd = result != expected or result == "abort" or len(set(known.together.get(commit, ()))) > 1
@@ -81,7 +87,7 @@ class Search:
         if known.results.get(bad) == "pass":
             return Conclusion("bad_passes", (bad,))
         for end in (bad, good):
-            if end in known.results.keys() - known.passing - known.failing:
+            if end in known.untestable:
                 return Conclusion("untestable_end", (end,))
         if ends := self._untested_ends()[: self.jobs]:
             return [Probe(end, "end") for end in ends] + self._spread(self.jobs - len(ends))
@@ -95,9 +101,7 @@ class Search:
         known, history = self.known, self.history
         if known.mended:
             # Either the history really goes bad, good, bad, or the runs lied. Lone runs tell which.
-            failure = known.mended[-1]
-            success = history.ordered(history.descendants([failure]) & known.passing)[0]
-            for commit in (failure, success):
+            for commit in (known.mended[-1], known.first_pass_after(known.mended[-1])):
                 if commit not in known.confirmed:
                     return _alone(commit)
             if history.bad in known.excused:
@@ -115,7 +119,9 @@ class Search:
 
     def _conclude(self) -> Round | Conclusion:
         if unconfirmed := self._unconfirmed():
-            return _alone(unconfirmed[0])
+            first, *others = unconfirmed
+            sealed = [Probe(commit, "sealed") for commit in others if self._may_run_sealed(commit)]
+            return _alone(first) + sealed[:1]
         candidates = tuple(reversed(self.known.candidates))
         return Conclusion("found" if len(candidates) == 1 else "ambiguous", candidates)
 
@@ -124,12 +130,16 @@ class Search:
         known = self.known
         *untestable, failing = known.candidates
         crowded = [commit for commit in untestable if commit in known.together and not known.disturbed]
-        parents = [parent for parent in known.frontier if not self._passed_just_now(parent)]
-        needed = [failing, *crowded[:_UNTESTABLE_RETRIES], *parents]
+        # An untestable parent is cleared only by a later commit's pass.
+        vouching = [known.first_pass_after(parent) for parent in known.frontier if parent in known.untestable]
+        needed = [failing, *crowded[:_UNTESTABLE_RETRIES], *known.frontier, *vouching]
         return [commit for commit in needed if commit not in known.confirmed]
 
-    def _passed_just_now(self, commit: str) -> bool:
+    def _may_run_sealed(self, commit: str) -> bool:
+        """Only a commit that has just passed in the open: a test may pass by skipping itself without a network."""
         together = [seen for seen in self.observations if not seen.alone]
+        if not self._can_seal or any(seen.purpose == "sealed" for seen in together):
+            return False
         if len(together) < _CONSISTENT_RUNS or self._repeat > 1 or self.known.disturbed or self.known.mended:
             return False
         last = max(seen.round for seen in self.observations if seen.purpose != "confirm")

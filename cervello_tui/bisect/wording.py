@@ -1,7 +1,7 @@
 """What the CLI and the tab say about a bisection."""
 
 from cervello_tui.bisect.search import Search
-from cervello_tui.domain.bisection import Bisection, Conclusion, Ending, Observation, Plan, Result
+from cervello_tui.domain.bisection import Bisection, Conclusion, Ending, Observation, Plan, Purpose, Result
 from cervello_tui.domain.text import count
 from cervello_tui.stats.wording import duration
 
@@ -12,6 +12,7 @@ RESULTS: dict[Result, str] = {
     "timeout": "timed out",
     "abort": "aborted",
 }
+RERUNS: dict[Purpose, str] = {"confirm": "alone", "sealed": "sealed"}
 _REFUSALS: dict[Ending, str] = {
     "bad_passes": "BAD passes",
     "good_fails": "GOOD fails",
@@ -82,7 +83,7 @@ def problem(conclusion: Conclusion, plan: Plan, observations: list[Observation],
             )
 
 
-def notices(search: Search) -> list[str]:
+def notices(search: Search, bisection: Bisection) -> list[str]:
     """What the search has met that the user would not expect."""
     known, history = search.known, search.history
     said = []
@@ -97,4 +98,11 @@ def notices(search: Search) -> list[str]:
         said.append(f"{known.mended[-1][:8]} fails too, but that was mended later. The search is for the new failure.")
     if known.excused:
         said.append(f"{count(len(known.excused), 'commit')} on another branch never had the code that passes.")
+    codes = {seen.commit: seen.exit_code for seen in search.observations}
+    culprit = bisection.first_bad
+    if culprit and codes[culprit] and codes[history.bad] not in (None, codes[culprit]):
+        said.append(
+            f"The command exits {codes[culprit]} here but {codes[history.bad]} at BAD, so this may be another failure. "
+            "If so, make the command exit 125 for it."
+        )
     return said

@@ -20,6 +20,10 @@ from cervello_tui.sandbox import bubblewrap, process
 
 #: A shared place for compiled files would serve one commit's code to the next.
 _UNSET = (*INHERITED, "PYTHONPYCACHEPREFIX", "OLDPWD")
+_SEALED = (
+    *("--unshare-net", "--unshare-ipc", "--ro-bind", "/", "/"),
+    *("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/run"),
+)
 
 
 class Candidate(NamedTuple):
@@ -29,6 +33,8 @@ class Candidate(NamedTuple):
     worker: int
     #: The owner's dependency folders that this commit does not bring itself.
     dependencies: tuple[Path, ...]
+    #: Its run must share no file or socket with any other.
+    sealed: bool
 
 
 class Tried(NamedTuple):
@@ -46,10 +52,10 @@ class Workspace:
         self._clones = Clones(repo, scratch)
         self._copying = threading.Lock()
         belongings.snapshot(scratch / "carried")
-        self._overlays = mounts and self._overlays_work()
+        self._overlays = mounts and _overlays_work([repo.root / path for path in belongings.dependencies])
 
     @contextmanager
-    def candidate(self, commit: str, worker: int) -> Iterator[Candidate]:
+    def candidate(self, commit: str, worker: int, *, sealed: bool) -> Iterator[Candidate]:
         """Entering and leaving both block."""
         with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as directory:
             tree = Path(directory, self._repo.root.name)
@@ -60,7 +66,7 @@ class Workspace:
             if not self._mounts:
                 for path in dependencies:
                     self._lend_copy(path, tree)
-            yield Candidate(tree, worker, dependencies)
+            yield Candidate(tree, worker, dependencies, sealed)
 
     async def run(self, candidate: Candidate, on_output: Callable[[bytes], object]) -> Tried:
         root, tree = self._repo.root, candidate.tree
@@ -77,7 +83,7 @@ class Workspace:
             env |= {name: _moved(env[name], root, tree) for name in ("PATH", "VIRTUAL_ENV") if name in env}
         cwd, timeout = tree / self._plan.directory, self._plan.timeout
         done = await process.run(shell, cwd=cwd, env=env, timeout=timeout, on_output=on_output)
-        if self._mounts and done.exit_code == 1 and done.output.startswith("bwrap: "):
+        if self._mounts and not candidate.sealed and done.exit_code == 1 and done.output.startswith("bwrap: "):
             # It exits 1, as a failing test does.
             raise CervelloError(f"The candidate could not be mounted ({done.output.strip()}). Try --no-mounts.")
         exit_code = None if done.timed_out else done.exit_code
@@ -86,19 +92,15 @@ class Workspace:
     def _mount_flags(self, candidate: Candidate) -> list[str]:
         root, shared = self._repo.root, self._repo.common_dir
         flags: list[str | Path] = [*bubblewrap.TRANSPARENT]
+        if candidate.sealed:
+            temporary = self._scratch.parent
+            flags += [*_SEALED, *_shielded(temporary, overlay=_overlays_work([temporary]))]
         if not shared.is_relative_to(root):
             flags += ["--ro-bind", shared, shared]
         flags += ["--bind", candidate.tree, root, "--ro-bind", self._clones.objects, self._clones.objects_alias]
         for path in candidate.dependencies:
             flags += _shielded(root / path, overlay=self._overlays)
         return list(map(str, flags))
-
-    def _overlays_work(self) -> bool:
-        """They need bubblewrap 0.11, and a file system that allows them."""
-        paths = [(self._repo.root / path).resolve() for path in self._belongings.dependencies]
-        flags = [flag for path in paths for flag in _shielded(path, overlay=True)]
-        command = ["bwrap", *bubblewrap.TRANSPARENT, *flags, "/bin/sh", "-c", ":"]
-        return bool(paths) and not subprocess.run(command, input=b"", capture_output=True).returncode
 
     def _lend_copy(self, path: Path, tree: Path) -> None:
         """The folder is copied once, and each candidate gets links to that copy's files."""
@@ -121,6 +123,13 @@ def _shielded(folder: Path, *, overlay: bool) -> list[str]:
     """An overlay takes the writes of tools that keep a cache there, and forgets them."""
     source = str(folder.resolve())
     return ["--overlay-src", source, "--tmp-overlay", str(folder)] if overlay else ["--ro-bind", source, str(folder)]
+
+
+def _overlays_work(folders: list[Path]) -> bool:
+    """They need bubblewrap 0.11, and a file system that allows them."""
+    flags = [flag for folder in folders for flag in _shielded(folder.resolve(), overlay=True)]
+    command = ["bwrap", *bubblewrap.TRANSPARENT, *flags, "/bin/sh", "-c", ":"]
+    return bool(folders) and not subprocess.run(command, input=b"", capture_output=True).returncode
 
 
 def _moved(search_path: str, root: Path, tree: Path) -> str:

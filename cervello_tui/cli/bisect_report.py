@@ -25,7 +25,7 @@ def run_aloud(engine: Engine, bisection: Bisection) -> None:
     """Run it with progress on stderr, and then ask the chosen model, if there is one."""
 
     def observed(seen: Observation, search: Search) -> None:
-        note = "on its own" if seen.purpose == "confirm" else f"{len(search.known.candidates):,} left"
+        note = wording.RERUNS.get(seen.purpose) or f"{len(search.known.candidates):,} left"
         result = wording.RESULTS[seen.result]
         tell(f"round {seen.round:<3} {seen.commit[:8]}  {result:<10} {duration(seen.seconds):>7}  {note}")
 

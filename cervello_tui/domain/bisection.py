@@ -13,7 +13,8 @@ MAX_REPEAT = 1000
 
 Result = Literal["pass", "fail", "skip", "timeout", "abort"]
 #: `end` checks GOOD, BAD or a merge base; `search` narrows the range; `confirm` runs a commit again, on its own.
-Purpose = Literal["end", "search", "confirm"]
+#: `sealed` runs one again where it can share no file or socket with another; only a pass counts there.
+Purpose = Literal["end", "search", "confirm", "sealed"]
 Ending = Literal["found", "ambiguous", "bad_passes", "good_fails", "untestable_end", "fixed_elsewhere", "flaky"]
 
 
@@ -71,7 +72,7 @@ class Observation:
     result: Result
     purpose: Purpose = "search"
     round: int = 0
-    #: No other commit was being tested at the time.
+    #: No other run could reach it.
     alone: bool = True
     exit_code: int | None = None
     seconds: float = 0.0

@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -68,6 +69,11 @@ class Progress:
             return next((seen for seen in reversed(self.observations) if seen.commit == about), None)
         return next((seen for seen in self.observations[-1:] if seen.result == "abort" and bisection.problem), None)
 
+    def probes(self, round: int) -> dict[str, Observation | Worker]:
+        """By commit: a round's observations, and the workers that have none yet."""
+        both: list[Observation | Worker] = [*self.workers, *self.rounds.get(round, ())]
+        return {probe.commit: probe for probe in both if probe.round == round}
+
     def subject(self, commit: str) -> str:
         return self.commits[commit].subject if commit in self.commits else ""
 
@@ -115,7 +121,7 @@ class Watcher:
         self._engine, self.id = engine, bisection.id
         self._live = bisecting.channel(engine, bisection)
         self._observations: list[Observation] = []
-        self._stages: dict[tuple[int, tuple[str, ...]], Stage] = {}
+        self._stages: dict[tuple[int, int, int], Stage] = {}
         self._search: Search | None = None
         self._history: History | None = None
         self._commits: dict[str, Commit] = {}
@@ -151,7 +157,7 @@ class Watcher:
             left=len(known.candidates),
             rounds_left=0 if bisection.conclusion else search.rounds_left,
             hangs=known.hangs,
-            notices=(*bisection.notices, *wording.notices(search)),
+            notices=(*bisection.notices, *wording.notices(search, bisection)),
         )
 
     def _drawn(self, history: History, workers: tuple[Worker, ...]) -> tuple[Stage, ...]:
@@ -160,10 +166,9 @@ class Watcher:
             rounds.setdefault(seen.round, []).append(seen.commit)
         for worker in workers:
             rounds.setdefault(worker.round, []).append(worker.commit)
-        stages = {}
+        stages, finished = {}, Counter(seen.round for seen in self._observations)
         for number in sorted(rounds)[-_STAGES:]:
-            # A finished probe is listed twice while its worker shows, so the key changes with each result.
-            key = (number, tuple(rounds[number]))
+            key = (number, finished[number], len(set(rounds[number])))
             if key not in self._stages:
                 before, after = (
                     Knowledge(history, [seen for seen in self._observations if seen.round < end])

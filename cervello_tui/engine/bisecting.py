@@ -102,7 +102,7 @@ async def run(
         # This write tells a workbench to look, now that the run can be seen.
         bisections.save(engine.store, bisection)
         earlier = bisections.observations(engine.store, bisection.id)
-        search = Search(history(engine, bisection)[0], plan.jobs, plan.repeat, earlier)
+        search = Search(history(engine, bisection)[0], plan.jobs, plan.repeat, earlier, can_seal=not no_mounts)
 
         def keep(observation: Observation) -> None:
             bisections.observe(engine.store, bisection.id, observation)

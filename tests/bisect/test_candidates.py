@@ -1,13 +1,13 @@
 """What the command sees, and what it cannot touch."""
 
 import os
+import socket
 import subprocess
 import sys
 
 import pytest
 
-from cervello_tui.bisect import belongings
-from cervello_tui.bisect.workspace import Workspace
+from cervello_tui.bisect import belongings, search, workspace
 from cervello_tui.sandbox import bubblewrap
 from tests.support.bisecting import CHECK, CULPRIT, bisect, every_byte, regression
 from tests.support.project import Project
@@ -25,7 +25,7 @@ def mounts():
 @pytest.fixture(params=["overlays", "read-only mounts", "plain clones"])
 def way(request, monkeypatch):
     if request.param == "read-only mounts":
-        monkeypatch.setattr(Workspace, "_overlays_work", lambda _: False)
+        monkeypatch.setattr(workspace, "_overlays_work", lambda _: False)
     return request.param != "plain clones" and request.getfixturevalue("mounts")
 
 
@@ -133,6 +133,20 @@ def test_workers_do_not_share_process_ids(project, mounts):
     assert len(set(first)) == 4
 
 
+@pytest.mark.parametrize("needs_server", [False, True])
+def test_a_sealed_run_shares_nothing_and_only_its_pass_counts(project, mounts, tmp_path, monkeypatch, needs_server):
+    ids, log = regression(project), tmp_path / "log"
+    monkeypatch.setattr(search, "_CONSISTENT_RUNS", 0)
+    monkeypatch.setattr(search, "_QUICK_SECONDS", 0)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        connect = f"bash -c ': <> /dev/tcp/127.0.0.1/{server.getsockname()[1]}'" if needs_server else "true"
+        progress = bisect(project, f"cat number >> {log}; sleep 0.4; {connect} && {CHECK}", good=ids[10], jobs=12)
+    assert progress.bisection.first_bad == ids[CULPRIT]
+    reruns = [(seen.purpose, seen.result) for seen in progress.observations if seen.commit == ids[CULPRIT - 1]][1:]
+    assert reruns == ([("sealed", "skip"), ("confirm", "pass")] if needs_server else [("sealed", "pass")])
+    assert len(log.read_text().split()) == len(progress.observations) - 1
+
+
 def test_a_submodule_is_at_each_commits_own_version(project, tmp_path):
     library = Project(tmp_path / "library")
     versions = [library.commit({"shop.py": f"RATE = {rate}"}) for rate in (1, 2)]
@@ -149,7 +163,7 @@ def test_a_submodule_is_at_each_commits_own_version(project, tmp_path):
 def test_a_linked_worktree_of_a_sha256_repository(tmp_path):
     main = Project(tmp_path / "main", "--object-format=sha256")
     ids = regression(main)
-    main.git("worktree", "add", "--quiet", str(tmp_path / "a linked:tree"))
+    main.git("worktree", "add", "--quiet", "--detach", str(tmp_path / "a linked:tree"))
     linked = Project(tmp_path / "a linked:tree")
     assert bisect(linked, f"git log -1 && {CHECK}").bisection.first_bad == ids[CULPRIT]
 

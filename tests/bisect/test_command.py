@@ -73,6 +73,12 @@ def test_a_good_on_another_branch_and_a_culprit_inside_a_merge(project):
     assert ids[1] in {run["commit"] for run in result["runs"] if run["purpose"] == "end"}
 
 
+def test_a_culprit_that_fails_in_another_way_than_bad_is_pointed_out(project):
+    regression(project)
+    progress = bisect(project, f"test $(cat number) = 13 && exit 2; {CHECK}")
+    assert "exits 2 here but 1 at BAD" in progress.notices[0]
+
+
 def test_a_crash_stops_it_as_in_git(project):
     regression(project)
     bisection = bisect(project, f"{CHECK} || kill -SEGV $$").bisection

@@ -13,14 +13,14 @@ from tests.support.histories import ancestors, build, descendants, history_of, l
 
 def finish(history, judge, jobs=1, repeat=1, seconds=0.0, observations=()):
     """Drive a search to its end. `judge` gets a commit's number, and the numbers of its whole round."""
-    search = Search(history, jobs, repeat, observations)
+    search = Search(history, jobs, repeat, observations, can_seal=True)
     while not isinstance(step := search.select(), Conclusion):
-        number, crowd = search.rounds + 1, [int(probe.commit) for probe in step]
-        assert 0 < len(set(crowd)) == len(crowd) <= jobs
+        number, crowd = search.rounds + 1, [int(probe.commit) for probe in step if probe.purpose != "sealed"]
+        assert 0 < len({probe.commit for probe in step}) == len(step) <= jobs
         assert number < 4 * len(history.parents) + 20
         for commit, purpose in step:
-            result = judge(int(commit), crowd)
-            search.record(Observation(commit, result, purpose, number, len(step) == 1, seconds=seconds))
+            result = judge(int(commit), [int(commit)] if purpose == "sealed" else crowd)
+            search.record(Observation(commit, result, purpose, number, crowd == [int(commit)], seconds=seconds))
     return step.ending, [int(commit) for commit in step.commits], search
 
 
@@ -74,20 +74,37 @@ def test_it_agrees_with_git_bisect(project, seed):
 @settings(max_examples=150)
 @given(st.integers(0, 10**6), st.integers(2, 8), st.sampled_from(["pass", "fail", "skip", "timeout", "abort"]))
 def test_runs_that_disturb_each_other_never_blame_the_wrong_commit(seed, jobs, wrong):
-    parents, good, bad, culprit, _ = scenario(seed, 50)
-    honest, chance = truth(descendants(parents, culprit)), random.Random(seed)
+    parents, good, bad, culprit, skipped = scenario(seed, 50)
+    honest, chance = truth(descendants(parents, culprit), skipped), random.Random(seed)
     share = chance.choice([0.05, 0.3, 1])
 
     def judge(commit, crowd):
         return wrong if len(crowd) > 1 and chance.random() < share else honest(commit)
 
-    assert finish(history_of(parents, good, bad), judge, jobs)[:2] == ("found", [culprit])
+    _, commits, _ = finish(history_of(parents, good, bad), judge, jobs)
+    assert culprit in commits
+    assert skipped or commits == [culprit]
 
 
 def test_a_shared_build_folder_is_noticed_and_the_search_goes_on_alone():
     honest = truth(range(70, 101))
     ending, commits, search = finish(history_of(line(100)), lambda _, crowd: honest(crowd[-1]), jobs=8, seconds=1)
     assert (ending, commits, search.jobs) == ("found", [70], 1)
+
+
+def test_a_result_that_is_borrowed_only_now_and_then_never_blames_the_wrong_commit():
+    history, saved = history_of(line(700)), 0
+    for seed in range(150):
+        chance = random.Random(seed)
+        honest = truth(range(culprit := chance.randrange(1, 701), 701))
+
+        def judge(commit, crowd, chance=chance, honest=honest):
+            return honest(chance.choice(crowd) if chance.random() < 0.1 else commit)
+
+        ending, commits, search = finish(history, judge, jobs=8, seconds=1)
+        assert (ending, commits) == ("found", [culprit])
+        saved += any(seen.purpose == "sealed" for seen in search.observations)
+    assert saved > 10
 
 
 def test_a_machine_that_breaks_halfway_is_not_taken_for_a_culprit():

@@ -1,12 +1,12 @@
 """The range as it narrows: a bar for each round, which magnifies what the round above it left open."""
 
+import math
 from itertools import groupby
 
 from textual.strip import Strip
 
 from cervello_tui.bisect import stages, wording
 from cervello_tui.bisect.stages import Stage
-from cervello_tui.domain.bisection import Result
 from cervello_tui.domain.text import count
 from cervello_tui.engine.bisect_watching import Progress
 from cervello_tui.stats.wording import duration
@@ -26,14 +26,15 @@ class Funnel(Canvas):
         self.progress = progress
         self.repaint()
 
-    @property
-    def lines_wanted(self) -> int:
+    def height_within(self, room: int) -> int:
         """Rounds to come are counted, so that the panes below do not move at every step."""
         if not (progress := self.progress):
             return 0
-        rounds = max(len(progress.stages), len(progress.rounds) + progress.rounds_left * progress.running)
-        lone = 2 if progress.running else sum(self._is_lone(stage) for stage in progress.stages)
-        return 3 + 2 * rounds - lone + len(progress.notices) * progress.running
+        if progress.running:
+            rounds = max(1, len(progress.stages)) + max(1, progress.rounds_left) - 1
+            return min(room, 3 + 2 * rounds + len(progress.notices))
+        joined = len(self._rows(progress, 2, joined=True)) + 2
+        return min(room, joined + 1 if joined <= room else len(self._rows(progress, 2, joined=False)) + 1)
 
     def draw(self, width: int, height: int) -> list[Strip]:
         if not (progress := self.progress):
@@ -62,7 +63,7 @@ class Funnel(Canvas):
         if not progress.running:
             effort = wording.effort(progress.total, len(progress.observations), progress.seconds)
             return left, [(f"  {effort} ", PLAIN)]
-        seconds = "" if progress.seconds_left is None else f", {duration(max(1, progress.seconds_left))}"
+        seconds = "" if progress.seconds_left is None else f", {duration(math.ceil(progress.seconds_left) or 1)}"
         return left, [
             (f"  {progress.left:,}", palette.accent + BOLD),
             (f" of {progress.total:,} left · about {count(max(1, progress.rounds_left), 'step')}{seconds} ", PLAIN),
@@ -72,10 +73,10 @@ class Funnel(Canvas):
         rows: list[list[Part]] = []
         above = ""
         for stage in progress.stages:
-            if self._is_lone(stage):
+            if reruns := self._reruns(progress, stage):
                 if joined and above:
                     rows.append([])
-                rows.append(self._lone(progress, stage))
+                rows += reruns
                 above = ""
                 continue
             if joined and above:
@@ -84,47 +85,41 @@ class Funnel(Canvas):
             rows.append(self._bar(progress, stage, above))
         return rows
 
-    def _results(self, stage: Stage) -> dict[str, Result | None]:
-        """None for a commit that is being tested."""
-        assert self.progress
-        seen = self.progress.rounds.get(stage.number, ())
-        return dict.fromkeys(stage.places) | {observation.commit: observation.result for observation in seen}
-
-    def _is_lone(self, stage: Stage) -> bool:
-        assert self.progress
-        probes = self.progress.rounds.get(stage.number) or self.progress.workers
-        return any(probe.purpose == "confirm" for probe in probes)
-
-    def _lone(self, progress: Progress, stage: Stage) -> list[Part]:
+    def _reruns(self, progress: Progress, stage: Stage) -> list[list[Part]]:
+        """A round that confirms narrows nothing, and is drawn as a line for each commit."""
         palette = self.palette
-        ((commit, result),) = self._results(stage).items()
-        word = named(result, palette, progress.hangs) if result else ("testing", palette.accent)
-        culprit = commit == progress.bisection.first_bad
         return [
-            (f"{stage.number:>3}{'alone':>7}   ", palette.muted),
-            sign(result, palette, progress.hangs),
-            (f" {commit[:8]} ", palette.yellow),
-            word,
-            (f"  {progress.subject(commit)}", BOLD if culprit else palette.muted),
+            [
+                (f"{stage.number:>3}{wording.RERUNS[probe.purpose]:>7}   ", palette.muted),
+                sign(probe.result, palette, progress.hangs),
+                (f" {commit[:8]} ", palette.yellow),
+                named(probe.result, palette, progress.hangs) if probe.result else ("testing", palette.accent),
+                (f"  {progress.subject(commit)}", BOLD if commit == progress.bisection.first_bad else palette.muted),
+            ]
+            for commit, probe in sorted(progress.probes(stage.number).items(), key=lambda item: item[1].purpose)
+            if probe.purpose in wording.RERUNS
         ]
 
     def _bar(self, progress: Progress, stage: Stage, letters: str) -> list[Part]:
         palette, span = self.palette, len(letters)
         looks = {stages.GOOD: ("━", palette.green), stages.OPEN: ("█", palette.accent), stages.BAD: ("━", palette.red)}
         cells = [looks[letter] for letter in letters]
-        results = self._results(stage)
-        columns = {commit: int(place * span) for commit, place in stage.places.items() if place is not None}
-        # The newest commit of the range is drawn at the bar's end, beside whatever lies outside it at the start.
+        one_by_one = 3 * stage.size <= span
+        if one_by_one:
+            for index in range(stage.size - 1):
+                cells[stages.columns_of(index, stage.size, span)[-1]] = (" ", PLAIN)
+        # The ends, and whatever else lies outside the range, are marked beside the bar.
         ends: list[Part] = [(" ", PLAIN), (" ", PLAIN)]
-        for commit, result in results.items():
-            if commit not in columns or commit == progress.bisection.bad:
-                ends[columns.pop(commit, None) is not None] = sign(result, palette, progress.hangs)
-        roomy = span // (len(columns) + 1) > 2 * _HASH
-        for commit, column in columns.items():
-            mark = sign(results[commit], palette, progress.hangs)
-            label = [(" ", PLAIN), mark, *((letter, palette.muted) for letter in f" {commit[:_HASH]} ")]
-            label = label if roomy else [mark]
-            start = max(0, min(column - roomy, span - len(label)))
+        for commit, probe in progress.probes(stage.number).items():
+            mark, place = sign(probe.result, palette, progress.hangs), stage.places[commit]
+            if place is None or commit == progress.bisection.bad:
+                ends[commit == progress.bisection.bad] = mark
+                continue
+            own = stages.columns_of(place, len(stage.cells), span)
+            label = [mark]
+            if len(own) > _HASH + 8:
+                label = [(" ", PLAIN), mark, *((letter, palette.muted) for letter in f" {commit[:_HASH]} ")]
+            start = own.start + (len(own) - 1 - len(label)) // 2 if one_by_one else own[-1]
             cells[start : start + len(label)] = label
         runs = [("".join(text for text, _ in run), style) for style, run in groupby(cells, key=lambda cell: cell[1])]
         numbers = [(f"{stage.number:>3}", palette.muted), (f"{stage.size:>7,} ", BOLD)]

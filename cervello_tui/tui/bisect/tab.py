@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from textual.app import ComposeResult
@@ -10,16 +9,17 @@ from textual.containers import Container, Horizontal
 
 from cervello_tui.bisect import wording
 from cervello_tui.domain.bisection import Bisection, Observation, Plan
-from cervello_tui.domain.change import ChangeSpec, Checkpoint
+from cervello_tui.domain.change import ChangeSpec
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Finding
 from cervello_tui.domain.text import count
-from cervello_tui.engine import bisect_explaining, bisect_plans, bisect_watching, bisecting, models
-from cervello_tui.engine.bisect_watching import Progress, Watcher
+from cervello_tui.engine import bisect_explaining, bisect_plans, bisecting, models
+from cervello_tui.engine.bisect_watching import Progress
 from cervello_tui.providers.names import destination
 from cervello_tui.stats.wording import duration
 from cervello_tui.tui.actions import Action
 from cervello_tui.tui.bisect import verdict
+from cervello_tui.tui.bisect.follower import Follower, Listed, Sight
 from cervello_tui.tui.bisect.form import Form
 from cervello_tui.tui.bisect.funnel import Funnel
 from cervello_tui.tui.bisect.signs import named, sign
@@ -33,8 +33,6 @@ from cervello_tui.tui.tab import Tab
 from cervello_tui.tui.text_pane import TextPane
 
 _FRAME_SECONDS = 0.1
-#: A bisection, and whether it is running.
-Listed = tuple[Bisection, bool]
 
 
 class BisectTab(Tab):
@@ -47,7 +45,9 @@ class BisectTab(Tab):
     BisectTab DiffView { width: 3fr; height: 1fr; }
     BisectTab TextPane { width: 2fr; height: 1fr; }
     .-narrow BisectTab #result { layout: vertical; }
-    .-narrow BisectTab DiffView { height: 2fr; }
+    .-narrow BisectTab DiffView, .-narrow BisectTab TextPane { width: 100%; }
+    .-narrow BisectTab DiffView { height: 3fr; }
+    .-narrow BisectTab TextPane { height: 2fr; }
     """
     SCOPED_CSS = False
     ACTIONS = (
@@ -74,12 +74,8 @@ class BisectTab(Tab):
         self._top = Horizontal(self.funnel, self.runs, id="top")
         self._result = Container(self.diff, self.words, id="result")
         self.progress: Progress | None = None
-        #: The bisection to show. None follows the newest.
-        self._wanted: str | None = None
-        self._watcher: Watcher | None = None
-        self._looking = self._look_again = False
-        #: Bisections that this workbench runs, and the models at work on hypotheses, by id.
-        self._own: set[str] = set()
+        self.follower = Follower(self.workbench, self._take)
+        #: The model that is working on each bisection's hypotheses.
         self._asking: dict[str, str] = {}
 
     def compose(self) -> ComposeResult:
@@ -107,62 +103,37 @@ class BisectTab(Tab):
             good, command = bisect_plans.latest_tag(self.engine), bisect_plans.default_command(self.engine)
             self.form.fill(good, "HEAD", command, bisect_plans.last_plan(self.engine))
             self._paint()
-        self._look_again = self._looking
-        if not self._looking:
-            self._looking = True
-            self.workbench.background.call(self._look, self._seen, self._unseen)
+        self.follower.look()
 
     def _frame(self) -> None:
         if self.display:
-            self.sync()
+            self.follower.look()
         else:
             self._frames.pause()
 
-    def _look(self) -> tuple[list[Listed], Progress | None, Checkpoint | None]:
-        """Off the interface's thread, one call at a time."""
-        listed = [(run, live or run.id in self._own) for run, live in bisect_watching.recent(self.engine)]
-        if not listed:
-            return [], None, None
-        shown = bisect_watching.get(self.engine, self._wanted or "")
-        if not self._watcher or self._watcher.id != shown.id:
-            self._watcher = Watcher(self.engine, shown)
-        progress = self._watcher.look()
-        if shown.id in self._own and not progress.bisection.conclusion:
-            progress = replace(progress, running=True)
-        commit, change = progress.bisection.first_bad or "", self.diff.checkpoint
-        if not change or change.head != commit:
-            change = bisect_explaining.culprit(self.engine, commit) if commit in progress.commits else None
-        return listed, progress, change
-
-    def _seen(self, found: tuple[list[Listed], Progress | None, Checkpoint | None]) -> None:
-        listed, progress, change = found
-        self._looking = False
-        if self._look_again:
-            self.sync()
-        ids = [run.id for run, _ in listed]
-        shown = progress.bisection.id if progress else None
-        if self._wanted not in (None, shown):
-            return
-        self.runs.show(listed, ids.index(shown) if shown in ids else None)
+    def _take(self, sight: Sight) -> None:
+        ids = [run.id for run, _ in sight.listed]
+        shown = sight.progress.bisection.id if sight.progress else None
+        self.runs.show(sight.listed, ids.index(shown) if shown in ids else None)
         if not self.progress or self.progress.bisection.id != shown:
             self.words.show([])
-        self.progress = progress
-        self.diff.show(change)
-        (self._frames.resume if any(live for _, live in listed) else self._frames.pause)()
+        self.progress = sight.progress
+        if sight.culprit is not self.diff.checkpoint:
+            self.diff.show(None)
+            self.diff.show(sight.culprit)
+            if sight.culprit and sight.culprit.files:
+                DiffKeys(self.diff).action_next_hunk()
+        (self._frames.resume if any(live for _, live in sight.listed) else self._frames.pause)()
         self._paint()
-
-    def _unseen(self, message: str) -> None:
-        self._looking = False
-        self._frames.pause()
-        self.workbench.complain(message)
 
     def _paint(self) -> None:
         progress, palette, key_of = self.progress, self.palette, self.workbench.key_of
         running = bool(progress and progress.running)
         self.funnel.show(progress)
         self._top.display = bool(progress)
-        self._top.styles.height = min(max(5, self.funnel.lines_wanted), self.size.height * (5 if running else 4) // 10)
         self.runs.display = self.size.width >= 130 and len(self.runs.items) > 1
+        room = self.size.height * (5 if running else 4) // 10
+        self._top.styles.height = max(self.funnel.height_within(room), min(room, 6) * self.runs.display)
         self.runs.heading = [(" Runs", BOLD)], [(f"{len(self.runs.items)} ", palette.muted)]
         self.worker_cards.display, self._result.display = running, not running
         self.diff.display = bool(self.diff.checkpoint)
@@ -200,8 +171,8 @@ class BisectTab(Tab):
 
     def _run(self, bisection: Bisection) -> None:
         self._show(bisection.id)
-        if not bisection.conclusion and bisection.id not in self._own:
-            self._own.add(bisection.id)
+        if not bisection.conclusion and bisection.id not in self.follower.own:
+            self.follower.own.add(bisection.id)
             done, failed = partial(self._ended, bisection.id), partial(self._failed, bisection.id)
             self.workbench.background.run(partial(bisecting.run, self.engine, bisection), done, failed)
 
@@ -215,16 +186,16 @@ class BisectTab(Tab):
         self.workbench.background.call(begin, self.take_over)
 
     def _show(self, id: str | None) -> None:
-        self._wanted = id
+        self.follower.wanted = id
         self.sync()
 
     def _failed(self, id: str, message: str) -> None:
-        self._own.discard(id)
+        self.follower.own.discard(id)
         self.workbench.complain(message)
         self.sync()
 
     def _ended(self, id: str, bisection: Bisection) -> None:
-        self._own.discard(id)
+        self.follower.own.discard(id)
         if bisection.first_bad:
             self.workbench.say(f"The bisect found the first bad commit: {bisection.first_bad[:8]}.")
             if (model := models.chosen(self.engine, "model")) and not models.needs_consent(self.engine, model):
@@ -291,11 +262,12 @@ class BisectTab(Tab):
     async def action_bisect_hypotheses(self) -> None:
         bisection, engine = self._shown.bisection, self.engine
         if not self._culprit or bisection.id in self._asking:
-            return None
+            return
         if not (model := models.chosen(engine, "model")):
             raise CervelloError("Hypotheses need a model. Choose one in Triage, or start with --model.")
         if not models.needs_consent(engine, model):
-            return self._ask(bisection, model)
+            self._ask(bisection, model)
+            return
 
         def agreed() -> None:
             models.consent(engine, model)

@@ -6,13 +6,14 @@ import time
 from textual.strip import Strip
 
 from cervello_tui.bisect.live import Worker
+from cervello_tui.bisect.wording import RERUNS
 from cervello_tui.domain.text import split_lines
 from cervello_tui.engine.bisect_watching import Progress
 from cervello_tui.tui.bisect.signs import named, sign
 from cervello_tui.tui.canvas import Canvas, Part, line
 from cervello_tui.tui.palette import PLAIN
 
-_NARROWEST = 38
+_NARROWEST = 34
 
 
 class Workers(Canvas):
@@ -49,7 +50,7 @@ class Workers(Canvas):
             (" ", PLAIN),
             sign(worker.result, palette, progress.hangs),
             (f" {worker.commit[:8]} ", palette.yellow),
-            ("on its own " if worker.purpose == "confirm" else role, palette.accent),
+            (f"{RERUNS[worker.purpose]} " if worker.purpose in RERUNS else role, palette.accent),
             (progress.subject(worker.commit), PLAIN),
         ]
         seconds = worker.seconds if worker.result else time.time() - worker.started
