@@ -23,7 +23,7 @@ REVIEWERS = {
     "anthropic:large+checked-v1": (0.86, Usage(dollars=0.42, seconds=40)),
     "anthropic:small+context-v1": (0.62, Usage(dollars=0.02, seconds=9)),
     "ollama:local+diff-v1": (0.38, Usage(seconds=55)),
-    "builtin:ruff": (0.93, Usage(seconds=0.1)),
+    "check:linter": (0.93, Usage(seconds=0.1)),
     "scanner": (0.5, Usage(dollars=None)),
 }
 LABELER = "anthropic:small"
@@ -104,6 +104,7 @@ def main() -> None:
             fill(Store(directory / "full"), total)
             for name, times, store, *arguments in (
                 ("`stats`, median of 5", 5, "full", "stats"),
+                ("`stats --format json`, with every breakdown, median of 5", 5, "full", "stats", "--format", "json"),
                 ("`labels export`", 1, "full", "labels", "export", "out.jsonl"),
                 ("`labels import`", 1, "empty", "labels", "import", "out.jsonl"),
                 ("`stats --labels`", 1, "none", "stats", "--labels", "out.jsonl"),

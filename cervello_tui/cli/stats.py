@@ -104,7 +104,9 @@ def _say_recall(report: Report, by: Breakdown | None) -> None:
             row[2:] = sentences.cost_text(score.cost), sentences.locations_text(score.locations)
         rows.append(row)
     say_table(("Reviewer", "Recall", "Cost per real finding", "Invalid locations"), rows)
-    notes = [(one.name, one.cost and sentences.cost_evidence(one.cost)) for one in report.reviewers]
+    notes = [
+        (one.name, one.cost and sentences.cost_evidence(one.cost)) for one in report.reviewers if one.tally.records
+    ]
     notes += [(one.name, sentences.recall_caveat(one)) for one in report.reviewers]
     _say_wrapped(
         "",

@@ -133,7 +133,7 @@ def _code(checkpoint: Checkpoint) -> Fields:
 
 
 def _file(file: FileChange) -> Fields:
-    fields = file.to_json() | {"executable": file.executable, "digest": file.digest}
+    fields = {name: value for name, value in vars(file).items() if name != "body"}
     try:
         return fields | {"diff": file.body().decode()}
     except UnicodeDecodeError:

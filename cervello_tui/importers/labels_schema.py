@@ -86,6 +86,7 @@ class FileFields(_Fields):
     excluded: Exclusion | None = None
     executable: bool = False
     digest: Hash = ""
+    adds_secret: bool = False
     diff: str = ""
     diff_base64: str = ""
 

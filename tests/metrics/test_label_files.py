@@ -20,12 +20,14 @@ from tests.support.label_lines import LABELER, change, jsonl, line, model, owner
 from tests.support.project import OWNER, Project, claim
 
 CODE = "total = price * secret_formula(order)"
+KEY = "AKIA" + "Q7" * 8
 
 
 @pytest.fixture
 def raised(project):
     project.commit({"pay.py": "import os\n"})
     project.write({"pay.py": f"import os\n{CODE}\nrefund(total)\nlog(total)\n", "old.txt": b"caf\xe9\r\nno end"})
+    project.write({".env": f"AWS_KEY={KEY}\n", "z.py": f"key = '{KEY}'\n"})
     quoting = {
         "explanation": f"See `total` in `{CODE}`:\n```py\n{CODE}\n```",
         "suggestion": CODE,
@@ -106,12 +108,13 @@ def test_code_is_exported_only_when_asked_for_and_then_the_diff_opens(project, r
     label_files.import_labels(empty, [file])
     label_files.export(engine, file, with_code=True)
     label_files.import_labels(empty, [file])
+    assert KEY not in file.read_text()
     original, copy = project.capture(), changes.stored(empty, raised[0].checkpoint)
     assert [one.body() for one in copy.files] == [one.body() for one in original.files]
     (finding,) = findings.with_ids(empty.store, [raised[0].id])
     assert (finding.suggestion, finding.evidence[0].output, finding.status) == (CODE, CODE, "suspected_defect")
     file.write_text(file.read_text().replace("refund(total)", "refund(0)"))
-    with pytest.raises(CervelloError, match=r"line 1: `changes\[0\].code.files\[1\].diff`: is damaged"):
+    with pytest.raises(CervelloError, match=r"line 1: `changes\[0\].code.files\[2\].diff`: is damaged"):
         label_files.read([file])
 
 
@@ -178,6 +181,18 @@ def test_two_owners_merge_in_git_and_their_disagreement_is_shown(project, raised
     assert (tool["real"], tool["unsure"], tool["unlabelled"]) == (1, 1, 1)
     project.run("labels", "export")
     assert len((project.root / exported).read_text().splitlines()) == 3
+
+
+def test_a_new_clone_gets_its_labels_back_and_keeps_a_false_alarm_hidden(project, raised):
+    labelling.label(project.engine(), raised[1], "false_positive")
+    project.run("labels", "export", "../saved.jsonl")
+    shutil.rmtree(project.root / ".git/cervello")
+    project.run("labels", "import", "../saved.jsonl")
+    assert [one["label"] for one in project.json("findings")["findings"]] == [None, "false_positive", None]
+    project.write({"pay.py": "# Moved.\n" + (project.root / "pay.py").read_text()})
+    (again,) = project.raise_findings(claim("pay.py", 4, "Refunds twice"))
+    assert again.hidden
+    assert stats(project.engine())["reviewers"][0]["false_positive"] == 1
 
 
 def test_one_label_changes_one_line(project, raised, file):

@@ -60,7 +60,7 @@ class Board(Canvas):
             top = min(wanted, max(height - _LEAST_PANE, height // 2))
             lower = view.lower or ("agreement" if view.labelers else "parts")
             return {"reviewers": Region(0, 0, width, top), lower: Region(0, top, width, height - top)}
-        bottom = 4 if not view.labelers else TALL_HEIGHT if height >= _ALL_HEIGHT + 6 else _LEAST_PANE
+        bottom = TALL_HEIGHT + min(3, (height - _ALL_HEIGHT) // 5) if view.labelers else 4
         top = min(wanted, height - bottom - _LEAST_PANE - 1)
         middle, left = height - top - bottom, max(68, width * 5 // 8)
         return {

@@ -17,10 +17,12 @@ from cervello_tui.tui.metrics.view import View
 from cervello_tui.tui.palette import BOLD, PLAIN, Palette
 from cervello_tui.tui.text_pane import Paragraph
 
-TALL_HEIGHT = 13
+#: The heading, the titles, and three rows for each verdict.
+TALL_HEIGHT = 11
 _SHORT: dict[Verdict, str] = {"real": "real", "false_positive": "false", "unsure": "unsure"}
 _MARGIN = 13
-_MOST_LABELERS = 4
+#: Beside the heat map, what the kappas must leave for the other bars, the titles and the sentence.
+_OTHER_LINES = 8
 
 
 def draw_agreement(sheet: Sheet, view: View) -> None:
@@ -33,13 +35,18 @@ def draw_agreement(sheet: Sheet, view: View) -> None:
     position = f" {view.labelers.index(row) + 1} of {len(view.labelers)} " if len(view.labelers) > 1 else ""
     named = [(sentences.labeler_name(row), PLAIN), (" · ", palette.muted), kind]
     sheet.heading("Agreement", named, [(position, palette.muted)])
-    tall = sheet.height >= TALL_HEIGHT - 1 and sheet.width >= 100
+    tall = sheet.height >= TALL_HEIGHT and sheet.width >= 100
     cell_width = 12 if tall else max(6, len(f"{max(table.counts.values()):,}") + 2)
     map_width = _MARGIN + 3 * (cell_width + 1) + 2
     width = sheet.width - map_width - 1
     words = _words(view, table, palette)
     if tall:
-        beside = [*_rates(table, width, palette), [], *_kappas(view, width, palette), []]
+        beside = [
+            *_rates(table, width, palette),
+            [],
+            *_kappas(view, width, palette, max(1, sheet.room - _OTHER_LINES)),
+            [],
+        ]
         beside += fitted(words, width, max(0, sheet.room - len(beside)))
     else:
         beside = [[], *_rates(table, width, palette, bars=False)]
@@ -96,11 +103,11 @@ def _rates(table: Table, width: int, palette: Palette, *, bars: bool = True) -> 
     return [[(f"{name:<10}", palette.muted), (text, PLAIN)] for name, text in plain]
 
 
-def _kappas(view: View, width: int, palette: Palette) -> list[list[Part]]:
+def _kappas(view: View, width: int, palette: Palette, most: int) -> list[list[Part]]:
     """Every pre-labeler's, on one axis."""
     rows = []
     chosen = view.labelers.index(view.labeler) if view.labeler else 0
-    for index in window(chosen, len(view.labelers), _MOST_LABELERS):
+    for index in window(chosen, len(view.labelers), most):
         row = view.labelers[index]
         table = row.assisted if view.assisted else row.blind
         name = ("▸ " if index == chosen else "▹ ") * (len(view.labelers) > 1) + sentences.labeler_name(row)

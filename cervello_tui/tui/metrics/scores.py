@@ -109,7 +109,8 @@ def _draw_scores(
 ) -> None:
     palette = sheet.palette
     names = [sentences.reviewer_name(one.name) if isinstance(one, Reviewer) else one.name for one in scores]
-    name_width = min(max(map(cell_len, names)), max(_LEAST_NAME, sheet.width // 3), 44)
+    digits = sum(len(f"{max(numbers):,}") for numbers in zip(*(one.tally.counts for one in scores), strict=True))
+    name_width = min(max(map(cell_len, names)), max(_LEAST_NAME, min(sheet.width // 3, sheet.width - digits - 44)), 44)
     columns = _columns(scores, palette, sheet.width - name_width - 3, wide=sheet.width >= _WIDE)
     widths = [column.width for column in columns]
     shown = window(scores.index(chosen), len(scores), rows)
@@ -149,7 +150,8 @@ def _columns(scores: Sequence[Score], palette: Palette, width: int, *, wide: boo
         if column.cells and spare >= column.width + 2 + (0 if wide else _LEAST_BAR // 2):
             extras.append(column)
             spare -= column.width + 2
-    recall_width = (spare - 2) * 2 // 5 if extras and spare >= 2 * _LEAST_BAR else 0
+    measured = any(score.recall.rate for score in scores)
+    recall_width = (spare - 2) * 2 // 5 if extras and measured and spare >= 2 * _LEAST_BAR else 0
     bar_width = max(6, _LEAST_BAR + spare - (recall_width + 2 if recall_width else 0))
     bars = [
         interval_bar(score.tally.precision, bar_width, _ink(score, palette), palette, rule=1 - NOISE_LIMIT)
