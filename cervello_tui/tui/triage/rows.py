@@ -29,7 +29,7 @@ def caption(finding: Finding, palette: Palette) -> list[Part]:
 
 def visible_prelabels(finding: Finding, assisted: bool) -> list[Label]:
     """Only a pre-label that the store knows to have been shown is ever drawn."""
-    if not (assisted or finding.label):
+    if not assisted and not any(label.kind == "owner" for label in finding.labels):
         return []
     return [label for by, label in finding.prelabels.items() if by in finding.shown]
 
