@@ -25,6 +25,8 @@ _HARNESS = Path(__file__).with_name("harness").resolve()
 _PYTEST_OPTIONS = ("-q", "--tb=short", "-o", "addopts=")
 # Without timings and addresses, equal runs give equal evidence, and a repair is not paid for twice.
 _VARYING = re.compile(r" in \d+\.\d+s\b| \([\d.]+ms\)$|^ℹ duration_ms .*\n| at 0x[0-9a-f]{6,}", re.MULTILINE)
+# pytest's headings fill 80 columns, which is more than the detail pane has.
+_RULED = re.compile(r"^([=_!-])\1{3,} (.+) \1{4,}$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Bench:
             )
             done, report = await confined.run(job, on_output)
         stopped = f"it timed out after {self.limits.seconds:g} s" if done.timed_out else done.stopped
-        output = mask_text(_VARYING.sub("", done.output)).strip()
+        output = mask_text(_RULED.sub(r"\1\1\1 \2", _VARYING.sub("", done.output))).strip()
         return Attempt(shlex.join(shown), done.exit_code, output, *read_report(report), stopped)
 
     def _arguments(self, path: str) -> tuple[list[str], list[str]]:
@@ -78,7 +80,8 @@ class Bench:
                     f"pytest cannot run {path}, since it reads `[` and `::` as a choice of tests. Move it."
                 )
             options = [*_PYTEST_OPTIONS, path]
-            return ["python", "-m", "pytest", *options], [str(_HARNESS / "run_pytest.py"), *options]
+            harness = [str(_HARNESS / "run_pytest.py"), "-o", "console_output_style=classic"]
+            return ["python", "-m", "pytest", *options], [*harness, *options]
         # Node reads the path as a pattern.
         pattern = re.sub(r"[\[*?{(]", r"[\g<0>]", path)
         harness = [

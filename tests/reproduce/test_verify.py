@@ -25,6 +25,7 @@ def test_the_command_verifies_with_a_test_as_windows_saves_it_and_leaves_the_rep
     (evidence,) = finding["evidence"]
     assert (finding["status"], evidence["kind"], evidence["exit_code"]) == (VERIFIED, "test", 1)
     assert "assert 2 == 3" in evidence["output"] and evidence["command"].startswith("python -m pytest")
+    assert evidence["output"].startswith("F\n=== FAILURES\n___ test_total\n")
     assert evidence["details"]["test"] == shop.proof
     assert evidence["details"]["base"].startswith("New:")
     assert snapshot(shop.project.root) == before
