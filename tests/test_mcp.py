@@ -1,6 +1,9 @@
 """The server under the SDK's own client: over stdio, and in process where the transport makes no difference."""
 
 import os
+import signal
+import subprocess
+from subprocess import PIPE
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -10,7 +13,7 @@ from cervello_tui.domain.label import Label
 from cervello_tui.engine import findings
 from cervello_tui.engine.core import Choices
 from cervello_tui.mcp_server.server import build
-from cervello_tui.store import labels
+from cervello_tui.store import labels, runs
 from tests.support.project import CERVELLO, claim
 
 AGENT = Implementation(name="Some agent", version="1")
@@ -67,6 +70,24 @@ async def test_an_agents_round_over_stdio(changed, model_server, mode):
         assert (await call(client, "findings", hidden=True))["findings"][0]["marked_by"] == "agent:Some-agent"
         assert (await call(client, "confirm", id=id))["confirmed"]
     assert findings.get(changed.engine(), id).labels == ()
+    assert {run.settings["by"] for run in runs.load(changed.engine().store)} == {"agent:Some-agent"}
+
+
+def test_ctrl_c_ends_the_server_while_stdin_is_open(changed):
+    with subprocess.Popen([*CERVELLO, "mcp"], cwd=changed.root, stdin=PIPE, stdout=PIPE, stderr=PIPE) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        server.stdin.flush()
+        assert server.stdout.readline()
+        server.send_signal(signal.SIGINT)
+        assert (server.wait(30), server.stderr.read()) == (-signal.SIGINT, b"")
+
+
+async def test_explain_says_when_the_code_has_been_fixed(changed):
+    (finding,) = changed.raise_findings(claim("calc.py", 2))
+    changed.write({"calc.py": CODE.replace("3", "2")})
+    async with in_process(changed.root) as client:
+        explained = await call(client, "explain", id=finding.id)
+    assert explained["lifecycle"] == "stale" and "// 3" in explained["code"]
 
 
 async def test_dismissing_while_paging_skips_nothing(changed):

@@ -58,6 +58,23 @@ def test_a_serious_finding_stops_the_push_until_it_is_dismissed(pushed):
     assert "1 hidden" in push(pushed, "main")
 
 
+def test_what_was_pushed_anyway_does_not_stop_the_next_push(pushed):
+    pushed.commit({"new.py": BROKEN + LEAK})
+    push(pushed, "main", goes=False)
+    pushed.git("push", "--quiet", "--no-verify")
+    pushed.commit({"new.py": BROKEN + LEAK + "print(1)\n"})
+    push(pushed, "main")
+
+
+def test_a_fix_beside_the_cited_line_lets_the_push_go(pushed, model_server, monkeypatch):
+    monkeypatch.setenv("CERVELLO_MODEL", "ollama:tiny")
+    pushed.commit({"new.py": "print(1 / len(input()))\n"})
+    push(pushed, "main", goes=False)
+    model_server.answer = {"findings": []}
+    pushed.commit({"new.py": "# Input is never empty.\nprint(1 / len(input()))\n"})
+    push(pushed, "main")
+
+
 def test_a_first_push_is_reviewed_from_nothing(project, remote):
     project.commit({"settings.py": LEAK})
     project.commit({"more.txt": "more\n"})

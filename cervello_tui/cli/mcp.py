@@ -1,5 +1,6 @@
 """`cervello mcp`."""
 
+import signal
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,4 +27,6 @@ def command(repo: Path, choices: "Choices") -> None:
     """
     from cervello_tui.mcp_server.server import build
 
+    # The SDK would wait for stdin to close first. Dying at once is safe: the store and the sandbox both allow for it.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     build(repo, choices).run()

@@ -29,11 +29,12 @@ async def review(
     checkpoint: Checkpoint,
     fail_on: Severity | None = None,
     on_progress: Callable[[str], object] = lambda _: None,
+    by: str | None = None,
 ) -> Gate:
     def tell_if_slow(step: Progress) -> object:
         return step.reviewer.startswith(BUILTIN) or on_progress(step.message)
 
-    report = await reviewing.review(engine, checkpoint, on_progress=tell_if_slow)
+    report = await reviewing.review(engine, checkpoint, by=by, on_progress=tell_if_slow)
     standing = findings.of_change(engine, checkpoint)
     shown = tuple(finding for finding in standing if stands(finding))
     hidden = tuple(finding for finding in standing if finding.hidden and not stands(finding))

@@ -6,16 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from cervello_tui.domain.change import Checkpoint
+from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Claim, Finding
 from cervello_tui.domain.run import Problem, Run
 from cervello_tui.domain.spend import Usage
 from cervello_tui.domain.text import digest
 from cervello_tui.engine import changes, recording
 from cervello_tui.engine.core import Engine
+from cervello_tui.engine.findings import of_change
 from cervello_tui.importers import formats, names
 from cervello_tui.importers.placing import Placed, place
 from cervello_tui.importers.result import Reading
 from cervello_tui.store import findings
+
+MAX_REVIEWERS = 100
 
 
 @dataclass
@@ -65,11 +69,19 @@ def import_findings(
     report = Report(checkpoint, len(reading.results))
     report.notices += [f"Read {root} as this repository's root." for root in placement.foreign_roots]
     by_tool = {tool: Placed() for tool in reading.tools} | placement.by_tool
+    if len(by_tool) > MAX_REVIEWERS:
+        raise CervelloError(
+            f"{name} names {len(by_tool):,} reviewers, and the limit is {MAX_REVIEWERS}. "
+            "Split it, or give them one name with --reviewer."
+        )
     if not by_tool:
         report.notices.append(f"{name} names no tool and holds no results, so nothing was recorded.")
     if by_tool and not checkpoint.files and not all_files:
         report.notices.append(f"The change ({checkpoint.title}) is empty. Choose another with --base or --commit.")
     standing = findings.of_checkpoint(engine.store, checkpoint.id)
+    if ours := {tool for tool in by_tool if names.from_file(tool) != tool}:
+        # Our own export also lists findings that were carried over from earlier checkpoints.
+        standing += [finding for finding in of_change(engine, checkpoint) if finding.reviewer in ours]
     stored = {(finding.reviewer, _said(finding)): finding for finding in standing}
     for tool, placed in by_tool.items():
         report.invalid += placed.invalid

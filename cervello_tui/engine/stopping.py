@@ -5,6 +5,7 @@ import asyncio
 from cervello_tui.domain.change import ChangeSpec
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import SEVERITIES, Finding
+from cervello_tui.domain.label import AGENT
 from cervello_tui.domain.text import count, one_line
 from cervello_tui.engine import changes, gate
 from cervello_tui.engine.core import Engine
@@ -21,7 +22,7 @@ async def reason_to_go_on(engine: Engine, timeout: float) -> str | None:
     if not checkpoint.files:
         return None
     try:
-        reviewed = await asyncio.wait_for(gate.review(engine, checkpoint), timeout)
+        reviewed = await asyncio.wait_for(gate.review(engine, checkpoint, by=f"{AGENT}stop-hook"), timeout)
     except TimeoutError:
         raise CervelloError(f"It took over {timeout:g} s. `cervello review` picks up where it stopped.") from None
     if problems := reviewed.report.problems:

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 MAX_PATH = 4096
+_MAX_FOLDERS = 100
 
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z][A-Za-z0-9+.-]*:[/\\]")
 _SCHEME_AND_HOST = re.compile(r"(?i)^(?:file:(?://(?![a-z]:)[^/]*)?|https?://[^/]*)")
@@ -27,7 +28,7 @@ class Paths:
     def __init__(self, cited: Iterable[str], known: Collection[str], root: Path, directory: Path) -> None:
         self._known = known
         self._root = root
-        plain = {_plain(path) for path in cited if len(path) <= MAX_PATH}
+        plain = {_plain(path) for path in cited if _could_exist(path)}
         #: Folders elsewhere that are read as this repository's root.
         self.foreign_roots: set[str] = set()
         self._roots = {folder for path in plain if (folder := self._root_of(path)) is not None}
@@ -37,7 +38,7 @@ class Paths:
 
     def resolve(self, cited: str) -> str | None:
         """The path from the root, whether or not a file is there. None where it leads outside."""
-        if len(cited) > MAX_PATH:
+        if not _could_exist(cited):
             return None
         if cited in self._known and self._start == ".":
             return cited
@@ -80,6 +81,10 @@ class Paths:
     @cached_property
     def _folded(self) -> dict[str, str]:
         return {path.casefold(): path for path in self._known}
+
+
+def _could_exist(path: str) -> bool:
+    return len(path) <= MAX_PATH and path.count("/") + path.count("\\") <= _MAX_FOLDERS
 
 
 def _plain(path: str) -> str:

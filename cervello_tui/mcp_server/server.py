@@ -66,7 +66,9 @@ class Tools:
             async with progress(call) as tell:
                 tell("Capturing the change")
                 checkpoint = await asyncio.to_thread(changes.capture, self._engine, spec)
-                report = await reviewing.review(self._engine, checkpoint, on_progress=lambda step: tell(step.message))
+                report = await reviewing.review(
+                    self._engine, checkpoint, by=signature(call), on_progress=lambda step: tell(step.message)
+                )
         files = sorted(checkpoint.files, key=lambda file: not file.excluded)
         return Reviewed(
             **dict(self._pager.first(checkpoint, report.findings, len(report.hidden), limit)),
@@ -104,10 +106,11 @@ class Tools:
             return self._pager.first(checkpoint, listed, 0 if hidden else len(found) - len(listed), limit)
 
     def explain(self, id: Id) -> Explained:
-        """One finding in full, with its code and evidence."""
+        """One finding in full, with its code and evidence. It is `stale` if that code has since changed."""
         with explained_errors():
             finding = findings.get(self._engine, id)
-            return Explained(**fields_of(finding), code=explaining.code_of(self._engine, finding))
+            now = findings.as_seen(self._engine, changes.capture(self._engine, ChangeSpec()), finding)
+            return Explained(**fields_of(now), code=explaining.code_of(self._engine, finding))
 
     def confirm(self, call: Call, id: Id, reason: Reason = "") -> FindingResult:
         """Pin a finding that you believe, until its code changes. It also takes back a dismissal. It is not a label."""

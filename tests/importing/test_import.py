@@ -133,6 +133,7 @@ def test_a_file_cannot_vouch_for_itself(changed):
 
 def test_our_own_export_read_back_adds_nothing(changed):
     changed.raise_findings(claim("src/pay.py", 2, explanation="Because"), reviewer="builtin:ruff")
+    changed.write({"src/pay.py": "moved down\n" + (changed.root / "src/pay.py").read_text()})
     for output_format in ("json", "sarif"):
         report = imported(changed, changed.run("findings", "--format", output_format).stdout)
         assert (report.imported, report.skipped) == (0, {"already stored": 1})
@@ -146,6 +147,12 @@ def test_a_tool_that_found_nothing_has_a_run_and_one_that_failed_is_not_clean(ch
     assert "did not finish" in report.notices[0]
     outcomes = {run.reviewer: run.outcome for run in runs.load(changed.engine().store)}
     assert outcomes == {"quiet": "complete", "named": "complete", "broken": "incomplete"}
+
+
+def test_too_many_reviewers_are_refused_before_any_is_stored(changed):
+    with pytest.raises(CervelloError, match="101 reviewers"):
+        imported(changed, [sarif_log(tool=f"tool {number}") for number in range(101)])
+    assert runs.load(changed.engine().store) == []
 
 
 def test_a_key_in_a_message_is_masked_even_where_the_title_is_cut(changed):
