@@ -38,7 +38,8 @@ class Runner:
     search: Search
     workspace: Workspace
     check: Check
-    #: Stores an observation, and tells the search.
+    on_round: Callable[[Search], object]
+    #: Stores an observation. The search hears of it only after that.
     keep: Callable[[Observation], None]
     workers: list[Worker] = field(default_factory=list)
 
@@ -46,6 +47,7 @@ class Runner:
         # Leaving the pool waits for any checkout under way, which would otherwise outlive the scratch directory.
         with ThreadPoolExecutor(self.plan.jobs) as pool:
             while not isinstance(step := self.search.select(), Conclusion):
+                self.on_round(self.search)
                 number = self.search.rounds + 1
                 self.workers = [Worker(commit, purpose, number, time.time()) for commit, purpose in step]
                 try:
@@ -64,6 +66,7 @@ class Runner:
         output = mask_text(_plain(tried.output))
         seen = Observation(probe.commit, tried.result, probe.purpose, number, alone, tried.exit_code, seconds, output)
         self.keep(seen)
+        self.search.record(seen)
         self.workers[index] = self.workers[index]._replace(
             result=seen.result, seconds=seconds, output=output[-_LIVE_BYTES:]
         )

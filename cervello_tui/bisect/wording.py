@@ -94,9 +94,11 @@ def notices(search: Search, bisection: Bisection) -> list[str]:
     if history.good not in history.bases:
         bases = ", ".join(base[:8] for base in history.bases)
         said.append(f"GOOD is not an ancestor of BAD, so their merge base ({bases}) is tested too.")
-    if known.confirmed.intersection(known.mended):
+    if bisection.conclusion and not bisection.candidates:
+        return said
+    if history.good in known.passing and known.confirmed.intersection(known.mended):
         said.append(f"{known.mended[-1][:8]} fails too, but that was mended later. The search is for the new failure.")
-    if known.excused:
+    if history.good in known.passing and known.excused:
         said.append(f"{count(len(known.excused), 'commit')} on another branch never had the code that passes.")
     codes = {seen.commit: seen.exit_code for seen in search.observations}
     culprit = bisection.first_bad

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cervello_tui.bisect.belongings import Belongings, make_room
+from cervello_tui.bisect.redirecting import redirect_copy, redirected
 from cervello_tui.domain.bisection import Plan, Result, result_of
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.git.repository import Repository
@@ -80,7 +81,7 @@ class Workspace:
         else:
             # A command that does reach the owner's tree must not leave compiled files in it.
             env["PYTHONDONTWRITEBYTECODE"] = "1"
-            env |= {name: _moved(env[name], root, tree) for name in ("PATH", "VIRTUAL_ENV") if name in env}
+            env |= redirected(env, self._plan.command[0], root, tree)
         cwd, timeout = tree / self._plan.directory, self._plan.timeout
         done = await process.run(shell, cwd=cwd, env=env, timeout=timeout, on_output=on_output)
         if self._mounts and not candidate.sealed and done.exit_code == 1 and done.output.startswith("bwrap: "):
@@ -109,14 +110,7 @@ class Workspace:
             if not copy.exists():
                 shutil.copytree(owners, copy, symlinks=True)
         shutil.copytree(copy, tree / path, symlinks=True, copy_function=os.link)
-        # An environment's scripts name its interpreter, through which `pip` would write to the owner's.
-        for script in (tree / path).glob("bin/*"):
-            if script.is_symlink() or not script.is_file() or script.stat().st_size > 1 << 16:
-                continue
-            if (text := script.read_bytes()).startswith(b"#") and os.fsencode(owners) in text:
-                script.unlink()
-                script.write_bytes(text.replace(os.fsencode(owners), os.fsencode(tree / path)))
-                script.chmod(0o755)
+        redirect_copy(tree / path, self._repo.root, tree)
 
 
 def _shielded(folder: Path, *, overlay: bool) -> list[str]:
@@ -130,10 +124,3 @@ def _overlays_work(folders: list[Path]) -> bool:
     flags = [flag for folder in folders for flag in _shielded(folder.resolve(), overlay=True)]
     command = ["bwrap", *bubblewrap.TRANSPARENT, *flags, "/bin/sh", "-c", ":"]
     return bool(folders) and not subprocess.run(command, input=b"", capture_output=True).returncode
-
-
-def _moved(search_path: str, root: Path, tree: Path) -> str:
-    entries = search_path.split(os.pathsep)
-    return os.pathsep.join(
-        str(tree / Path(entry).relative_to(root)) if Path(entry).is_relative_to(root) else entry for entry in entries
-    )

@@ -24,17 +24,20 @@ _DIFF_LINES = 120
 def run_aloud(engine: Engine, bisection: Bisection) -> None:
     """Run it with progress on stderr, and then ask the chosen model, if there is one."""
 
-    def observed(seen: Observation, search: Search) -> None:
-        note = wording.RERUNS.get(seen.purpose) or f"{len(search.known.candidates):,} left"
-        result = wording.RESULTS[seen.result]
-        tell(f"round {seen.round:<3} {seen.commit[:8]}  {result:<10} {duration(seen.seconds):>7}  {note}")
+    def observed(seen: Observation) -> None:
+        result, rerun = wording.RESULTS[seen.result], wording.RERUNS.get(seen.purpose, "")
+        tell(f"  {seen.commit[:8]}  {result:<10} {duration(seen.seconds):>7}  {rerun}".rstrip())
+
+    def next_round(search: Search) -> None:
+        left, steps = count(len(search.known.candidates), "commit"), count(max(1, search.rounds_left), "step")
+        tell(f"Round {search.rounds + 1}: {left} left, about {steps}")
 
     model = models.chosen(engine, "model")
     if not bisection.conclusion:
         plan, kept = bisection.plan, bisect_watching.observed(engine, bisection)
         resuming = f" Resuming after {count(kept, 'run')}; --fresh starts again." if kept else ""
         tell(one_line(f"Bisect {bisection.id[:8]}: {plan.good}..{plan.bad}, {count(plan.jobs, 'job')}.{resuming}"))
-        bisection = asyncio.run(bisecting.run(engine, bisection, observed))
+        bisection = asyncio.run(bisecting.run(engine, bisection, next_round, observed))
     if model and (commit := bisection.first_bad) and not bisection.hypotheses:
         # The culprit stands, whatever becomes of the hypotheses.
         try:
@@ -46,7 +49,7 @@ def run_aloud(engine: Engine, bisection: Bisection) -> None:
 
 
 def say_result(engine: Engine, bisection: Bisection, output_format: str) -> None:
-    progress = bisect_watching.Watcher(engine, bisection).look()
+    progress = bisect_watching.Watcher(engine, bisection).look(drawn=False)
     bisection = progress.bisection
     for notice in progress.notices:
         tell(notice)

@@ -133,7 +133,8 @@ class Watcher:
         commits += engine.repo.commits("--no-walk", *sorted(outside)[:1000])
         self._commits = {commit.id: commit for commit in commits}
 
-    def look(self) -> Progress:
+    def look(self, *, drawn: bool = True) -> Progress:
+        """`drawn` asks for the stages too."""
         # In this order, a run that ends between two reads is never seen as stopped.
         running, workers = self._live.running, self._live.workers()
         bisection = get(self._engine, self.id)
@@ -151,7 +152,7 @@ class Watcher:
             running,
             seen,
             workers,
-            self._drawn(self._history, workers),
+            self._drawn(self._history, workers) if drawn else (),
             self._commits,
             total=len(self._history.range),
             left=len(known.candidates),

@@ -93,7 +93,10 @@ def stop(engine: Engine, bisection: Bisection) -> None:
 
 
 async def run(
-    engine: Engine, bisection: Bisection, on_observed: Callable[[Observation, Search], object] | None = None
+    engine: Engine,
+    bisection: Bisection,
+    on_round: Callable[[Search], object] = lambda _: None,
+    on_observed: Callable[[Observation], object] = lambda _: None,
 ) -> Bisection:
     """Run until it concludes, or until `stop`. Whatever ends it, every finished observation is stored."""
     live, plan = channel(engine, bisection), bisection.plan
@@ -106,14 +109,12 @@ async def run(
 
         def keep(observation: Observation) -> None:
             bisections.observe(engine.store, bisection.id, observation)
-            search.record(observation)
-            if on_observed:
-                on_observed(observation, search)
+            on_observed(observation)
 
         try:
             workspace = Workspace(engine.repo, plan, _belongings(engine, plan), scratch, mounts=not no_mounts)
             check = partial(_run_finding, engine, plan) if plan.finding else workspace.run
-            conclusion = await _published(Runner(plan, search, workspace, check, keep), live)
+            conclusion = await _published(Runner(plan, search, workspace, check, on_round, keep), live)
         except (CervelloError, OSError) as error:
             bisection = replace(bisection, problem=str(error))
         else:

@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+from operator import attrgetter
 
 import pytest
 
@@ -29,12 +30,11 @@ def way(request, monkeypatch):
     return request.param != "plain clones" and request.getfixturevalue("mounts")
 
 
-def editable_install(project):
-    venv = project.root / ".venv"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
-    (site,) = venv.glob("lib/*/site-packages")
+def editable_install(project, venv=".venv"):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.root / venv], check=True)
+    (site,) = (project.root / venv).glob("lib/*/site-packages")
     (site / "shop.pth").write_text(f"{project.root}\n")
-    return (".venv/bin/python", "-I", "-B", "-c", "import shop; assert shop.RATE == 1")
+    return (f"{venv}/bin/python", "-I", "-B", "-c", "import shop; assert shop.RATE == 1")
 
 
 def test_a_path_to_the_repository_shows_the_candidate(project, mounts):
@@ -42,16 +42,31 @@ def test_a_path_to_the_repository_shows_the_candidate(project, mounts):
     assert bisect(project, "grep", "RATE = 1", project.root / "shop.py").bisection.first_bad == ids[CULPRIT]
 
 
-def test_an_editable_install_shows_the_candidate(project, mounts):
+def test_an_editable_install_shows_the_candidate(project, way):
     ids = regression(project, more=lambda _: IGNORED)
-    assert bisect(project, *editable_install(project)).bisection.first_bad == ids[CULPRIT]
+    assert bisect(project, *editable_install(project), mounts=way).bisection.first_bad == ids[CULPRIT]
 
 
-def test_without_mounts_a_command_that_reaches_the_real_tree_is_refused(project, monkeypatch):
+def test_an_editable_install_outside_the_repository_shows_the_candidate(project, mounts, tmp_path):
+    ids = regression(project)
+    assert bisect(project, *editable_install(project, tmp_path / "venv")).bisection.first_bad == ids[CULPRIT]
+
+
+def test_without_mounts_the_candidates_tests_do_not_meet_the_real_trees_code(project, tmp_path):
+    def more(number):
+        return {"tests/check.py": "import shop; assert shop.RATE == 1" if number > 5 else ""}
+
+    ids = regression(project, more=more)
+    python, *_ = editable_install(project, tmp_path / "venv")
+    assert bisect(project, python, "tests/check.py", mounts=False).bisection.first_bad == ids[CULPRIT]
+
+
+def test_without_mounts_a_command_that_reaches_the_real_tree_is_refused(project, tmp_path, monkeypatch):
     regression(project, more=lambda _: IGNORED)
     monkeypatch.setattr(bubblewrap, "program", lambda: None)
-    for command in (editable_install(project), ("grep", "RATE = 1", project.root / "shop.py")):
-        bisection = bisect(project, *command).bisection
+    for command in (editable_install(project, tmp_path / "venv"), ("grep", "RATE = 1", project.root / "shop.py")):
+        bisection, notices = attrgetter("bisection", "notices")(bisect(project, *command))
+        assert not notices
         assert (bisection.conclusion.ending, bisection.first_bad) == ("good_fails", None)
         assert "editable install" in bisection.problem
         assert "bubblewrap is not installed" in bisection.problem

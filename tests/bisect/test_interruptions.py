@@ -6,7 +6,7 @@ import random
 import re
 import signal
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -54,14 +54,15 @@ def test_kill_at_a_random_moment(project, scratch, tmp_path, seed):
     script = f"(sleep 300; : {tmp_path}) & sleep 0.05; {CHECK}"
     arguments = ["bisect", "v1", "--jobs", "3", mounts, "--format", "json", "--", "sh", "-c", script]
     with start(project, arguments) as process:
-        said = "".join(process.stderr.readline() for _ in range(chance.randrange(10)))
-        with pytest.raises(subprocess.TimeoutExpired):
+        said = "".join(process.stderr.readline() for _ in range(chance.randrange(12)))
+        with suppress(subprocess.TimeoutExpired):
             process.wait(chance.random() * (0.08 if said else 0.3))
         process.kill()
         said += process.stderr.read()
     nothing_is_left(scratch, tmp_path)
     kept = [seen.commit for seen in stored(project)]
-    announced = re.findall(r"round \d+ +(\w+)", said)
+    assert process.returncode == -signal.SIGKILL
+    announced = re.findall(r"(?m)^  (\w+) ", said)
     assert [commit[:8] for commit in kept[: len(announced)]] == announced
     result = json.loads(project.run(*arguments).stdout)
     assert result["first_bad"] == ids[CULPRIT]

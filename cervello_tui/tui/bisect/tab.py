@@ -62,7 +62,7 @@ class BisectTab(Tab):
         Action("bisect_copy", "y", "Copy the culprit's hash"),
         Action("bisect_older", "J down", "Show the next older bisect"),
         Action("bisect_newer", "K up", "Show the next newer bisect"),
-        Action("bisect_choose", "r", "Choose an earlier bisect", "runs"),
+        Action("bisect_choose", "r", "Choose an earlier bisect", "earlier"),
         *(action._replace(hint="") for action in DIFF_ACTIONS),
     )
 
@@ -134,7 +134,7 @@ class BisectTab(Tab):
         self.runs.display = self.size.width >= 130 and len(self.runs.items) > 1
         room = self.size.height * (5 if running else 4) // 10
         self._top.styles.height = max(self.funnel.height_within(room), min(room, 6) * self.runs.display)
-        self.runs.heading = [(" Runs", BOLD)], [(f"{len(self.runs.items)} ", palette.muted)]
+        self.runs.heading = [(" Bisects", BOLD)], [(f"{len(self.runs.items)} ", palette.muted)]
         self.worker_cards.display, self._result.display = running, not running
         self.diff.display = bool(self.diff.checkpoint)
         if not progress:
