@@ -31,14 +31,14 @@ class Carrier:
     def lines(self) -> set[str]:
         return work.lines_through(self._checkpoint, self.work, pins.works_near(self._store, self.work, self._branch))
 
-    def earlier(self) -> list[Pin]:
+    def earlier(self, reviewer: str | None = None) -> list[Pin]:
         """The live pins of this line of work, from its other checkpoints."""
-        return pins.live(self._store, self.lines, self._checkpoint.id)
+        return pins.live(self._store, self.lines, self._checkpoint.id, reviewer)
 
     def carried(self, earlier: Sequence[Pin]) -> dict[str, Place]:
         """By finding, the places of those that belong in this change's list."""
         if len(_places) > _REMEMBERED:
-            _places.clear()
+            forget()
         known = _places.setdefault((self._store.path, self._checkpoint.id), {})
         missing = [pin for pin in earlier if pin.finding not in known]
         known |= dict.fromkeys(pin.finding for pin in missing) | self.placer.place(missing, outside=False)
@@ -65,6 +65,10 @@ class Carrier:
             with self._store.transaction():
                 pins.save_work(self._store, witnessed, lines)
                 pins.add(self._store, new, self.work)
+
+
+def forget() -> None:
+    _places.clear()
 
 
 def by_path(found: Iterable[Finding]) -> dict[str, list[Finding]]:

@@ -12,9 +12,10 @@ from cervello_tui.domain.run import Run
 from cervello_tui.domain.text import digest
 from cervello_tui.engine.carrying import Carrier, by_path
 from cervello_tui.engine.core import Engine
-from cervello_tui.identity.matching import Cited, match
+from cervello_tui.identity.matching import Cited, is_near, match
 from cervello_tui.identity.placing import Pin
-from cervello_tui.store import checkpoints, findings, pins, runs
+from cervello_tui.store import checkpoints, findings, labels, pins, runs
+from cervello_tui.store.database import Store
 
 _SAID = [field.name for field in fields(Claim)]
 
@@ -36,7 +37,7 @@ def record(engine: Engine, checkpoint: Checkpoint, run: Run, claims: Sequence[Cl
     new = [finding for finding in raised.values() if finding.id not in stored]
     new_pins = {pin.finding: pin for pin in carrier.pin(new)}
     alarms = _inherited(engine, carrier, new, new_pins.values(), set(taken))
-    own = [pin for pin in carrier.earlier() if pin.reviewer == run.reviewer]
+    own = carrier.earlier(run.reviewer)
     again = {*taken, *alarms.values()}
     passed = _read_past(engine, carrier, run, [pin for pin in own if pin.alarm not in again])
     witnessed = carrier.witnessed()
@@ -49,7 +50,7 @@ def record(engine: Engine, checkpoint: Checkpoint, run: Run, claims: Sequence[Cl
         findings.add(store, new, alarms)
         pins.save_work(store, witnessed, carrier.lines)
         pins.set_state(store, (pin.finding for pin in own if pin.alarm in again), "superseded")
-        pins.set_state(store, (one.id for one in findings.with_ids(store, passed) if not _is_kept(one)), "dropped")
+        pins.set_state(store, _not_kept(store, passed), "dropped")
         pins.set_state(store, stored, "live")
         pins.add(store, (pin._replace(alarm=alarms.get(id, id)) for id, pin in new_pins.items()), carrier.work)
     return [replace(one, superseded=False) if one.superseded else one for one in findings.with_ids(store, raised)]
@@ -70,15 +71,14 @@ def _inherited(
 ) -> dict[str, str]:
     """By id, the alarm of each new finding that raises an earlier one again, from any change of the repository."""
     files = by_path(new)
-    paths = {*files, *(pin.origin for pin in new_pins)}
+    candidates = [pin for pin in pins.like(engine.store, new_pins) if pin.alarm not in taken]
     # The same symbol and code under another path may be the same file, renamed.
-    elsewhere = pins.with_code(engine.store, {pin.anchor.code for pin in new_pins}, paths)
-    shared = {pin.anchor[:2] for pin in elsewhere} & {pin.anchor[:2] for pin in new_pins}
-    candidates = [*pins.on_paths(engine.store, paths), *(pin for pin in elsewhere if pin.anchor[:2] in shared)]
-    suspects = sorted({pin.location.path for pin in new_pins if pin.anchor[:2] in shared})
-    places = carrier.placer.place((pin for pin in candidates if pin.alarm not in taken), also=suspects)
+    elsewhere = {pin.anchor[:2] for pin in candidates if pin.location.path not in files}
+    suspects = sorted({pin.location.path for pin in new_pins if pin.anchor[:2] in elsewhere})
+    places = carrier.placer.place(candidates, also=suspects)
+    starts = {finding.location[:2] for finding in new}
+    near = [id for id, place in places.items() if is_near(place.location, starts)]
     earlier: dict[str, list[tuple[Finding, Location]]] = defaultdict(list)
-    near = [id for id, place in places.items() if place.location.path in files]
     for finding in reversed(findings.with_ids(engine.store, near)):
         location = places[finding.id].location
         earlier[location.path].append((finding, location))
@@ -91,7 +91,7 @@ def _inherited(
     return alarms
 
 
-def _read_past(engine: Engine, carrier: Carrier, run: Run, unraised: Sequence[Pin]) -> list[str]:
+def _read_past(engine: Engine, carrier: Carrier, run: Run, unraised: Sequence[Pin]) -> list[Pin]:
     """The reviewer's earlier findings whose files it has now read to the end without raising them."""
     if not run.reviewed or not unraised:
         return []
@@ -104,8 +104,13 @@ def _read_past(engine: Engine, carrier: Carrier, run: Run, unraised: Sequence[Pi
             return pin.finding in same_work and pin.location.path in reviewed
         return place.location.path in reviewed and (place.on_changed_lines or pin.base == carrier.work.base)
 
-    return [pin.finding for pin in unraised if was_read(pin)]
+    return list(filter(was_read, unraised))
 
 
-def _is_kept(finding: Finding) -> bool:
-    return finding.label == "real" or (finding.verb is not None and finding.verb.kind == "confirm")
+def _not_kept(store: Store, passed: Sequence[Pin]) -> set[str]:
+    """What the owner calls real, or anyone has confirmed, stays until its code changes."""
+    alarms = {pin.alarm for pin in passed}
+    judged = labels.labels_of(store, alarms).keys() | labels.marks_of(store, alarms).keys()
+    found = findings.with_ids(store, (pin.finding for pin in passed if pin.alarm in judged))
+    kept = {one.id for one in found if one.label == "real" or (one.verb and one.verb.kind == "confirm")}
+    return {pin.finding for pin in passed} - kept

@@ -1,11 +1,11 @@
 """Decides which earlier alarm, if any, each new finding of one file raises again."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from cervello_tui.domain.finding import Finding, compatible
+from cervello_tui.domain.finding import Finding, Location, compatible
 from cervello_tui.domain.reviewer import MISSED, model_of
 from cervello_tui.identity.layout import Layout
 from cervello_tui.identity.wording import likeness
@@ -40,6 +40,12 @@ def may_inherit(reviewer: str, earlier: Finding) -> bool:
     if _is_own(reviewer, earlier):
         return True
     return MISSED not in (reviewer, earlier.reviewer) and _is_rejected(earlier)
+
+
+def is_near(location: Location, starts: Container[tuple[str, int]]) -> bool:
+    """Whether an earlier finding here is worth weighing against new ones that start at these paths and lines."""
+    lines = range(location.start_line - _SLACK, location.start_line + _SLACK + 1)
+    return any((location.path, line) in starts for line in lines)
 
 
 def match(new: Sequence[Cited], earlier: Iterable[Cited], layout: Layout, taken: set[str]) -> dict[str, str]:

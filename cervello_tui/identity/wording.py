@@ -1,7 +1,7 @@
 """Whether two claims about the same code can be about the same defect. Wording only vetoes, or breaks a tie."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from cervello_tui.domain.finding import Claim
 
@@ -17,6 +17,21 @@ _FILLER = frozenset(
     uses using code line function method call called calls value variable cause causes lead leads result results bug
     issue problem defect possible possibly potential potentially incorrect incorrectly wrong missing s t""")
 )
+#: Reviewers' usual ways of saying one thing.
+_SYNONYMS = (
+    "none null nil undefined",
+    "skip skipped drop dropped lose lost omit omitted",
+    "hang block stall",
+    "check validate verify guard unchecked unvalidated unverified",
+    "owner ownership authorize authorise authorization unauthorized permission",
+    "race concurrent simultaneous",
+    "twice double duplicate",
+    "divide division divisor",
+    "ignore swallow discard",
+    "leak unclosed",
+    "last final",
+)
+#: Characters of a claim that are compared.
 _READ = 2000
 
 
@@ -54,4 +69,13 @@ def _subjects(title: str, names: set[str]) -> set[str]:
 @lru_cache(maxsize=1024)
 def _stems(text: str) -> frozenset[str]:
     words = {word.lower() for word in _WORD.findall(text)} - _FILLER
-    return frozenset(_ENDING.sub("", word)[:6] for word in words)
+    return frozenset(_senses().get(stem, stem) for stem in map(_stem, words))
+
+
+def _stem(word: str) -> str:
+    return _ENDING.sub("", word)[:6]
+
+
+@cache
+def _senses() -> dict[str, str]:
+    return {_stem(word): group for group in _SYNONYMS for word in group.split()}

@@ -4,19 +4,22 @@ import heapq
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from cervello_tui.retrieval import names, plain_text
 from cervello_tui.retrieval.edits import Edit
 from cervello_tui.retrieval.library import Library
 from cervello_tui.retrieval.source import Source
+from cervello_tui.syntax.symbols import Symbol
 
 _MAX_NAMES = 300
 #: Files and bytes to read for what the change touches itself, and then for what those files import.
-_FIRST_ROUND = (50, 900_000)
-_SECOND_ROUND = (15, 200_000)
+_FIRST_ROUND = (40, 800_000)
+_SECOND_ROUND = (10, 150_000)
 #: Files kept for each name: a name that is everywhere says nothing about any one of them.
 _PER_NAME = 8
+_SHORT_NAME = 5
 #: A called name, a member, a type or a constant, as against a local variable or a word of a comment.
 _DEFINED_ELSEWHERE = re.compile(r"\b[^\W\d]\w+(?=[(!{])|(?<=[.:])[^\W\d]\w+|\b[A-Z]\w+")
 
@@ -34,8 +37,9 @@ def candidates(library: Library, edits: Sequence[Edit]) -> Candidates:
     scores: dict[str, float] = defaultdict(float)
     for name, paths in hits.items():
         if asker := mentioned.get(name) or defined.get(name):
-            for path in heapq.nlargest(_PER_NAME, paths, key=asker.closeness):
-                scores[path] += asker.closeness(path) / min(len(paths), 2 * _PER_NAME) ** 0.5
+            likelihood = partial(_may_call, asker) if name in mentioned else asker.closeness
+            for path in heapq.nlargest(_PER_NAME, paths, key=likelihood):
+                scores[path] += likelihood(path) / min(len(paths), 2 * _PER_NAME) ** 0.5
     for source in changed.values():
         for path in _imports(library, source):
             scores[path] += source.closeness(path) / 2
@@ -61,13 +65,23 @@ def _wanted(edits: Sequence[Edit]) -> tuple[dict[str, Source], dict[str, Source]
             continue
         used += [(name, edit.source) for name in _DEFINED_ELSEWHERE.findall(edit.text)]
         if edit.unit and not edit.source.is_test:
-            altered += [(symbol.name, edit.source) for symbol in edit.symbols]
+            altered += [(_known_by(symbol), edit.source) for symbol in edit.symbols]
     return _commonest(used), _commonest(altered)
+
+
+def _known_by(symbol: Symbol) -> str:
+    """A method such as `get` is named everywhere. The files that call this one name its type too."""
+    is_common = symbol.owner and len(symbol.name) <= _SHORT_NAME and symbol.name.isalpha()
+    return symbol.owner.rpartition(".")[2] if is_common else symbol.name
+
+
+def _may_call(source: Source, path: str) -> float:
+    return 0.02 if names.is_vendored(path) else 0.4 + 0.6 * names.nearness(source.path, path)
 
 
 def _commonest(asked: list[tuple[str, Source]]) -> dict[str, Source]:
     askers = dict(reversed(asked))
-    counts = Counter(name for name, _ in asked if len(name) <= 100)
+    counts = Counter(name for name, _ in asked if len(name) <= 100 and names.WORD.fullmatch(name))
     return {name: askers[name] for name, _ in counts.most_common(_MAX_NAMES)}
 
 

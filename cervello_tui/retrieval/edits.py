@@ -30,8 +30,8 @@ class Edit:
             return []
         if symbol.name in names.CONSTRUCTORS:
             return [owner for owner, _ in self.source.definitions.get(symbol.owner, ())]
-        lines = set(self.lines) if symbol.kind == "type" else ()
-        return [symbol, *(field for field in self.source.symbols if lines and field.line in lines and field != symbol)]
+        named = map(self.source.named_at.get, self.lines if symbol.kind == "type" else ())
+        return [symbol, *(field for field in named if field and field != symbol)]
 
 
 def edits_in(library: Library, path: str, lines: Collection[int]) -> list[Edit]:

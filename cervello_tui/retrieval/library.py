@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from cervello_tui.checkpoint.tree import Tree
+from cervello_tui.domain.text import digest
 from cervello_tui.retrieval import names
 from cervello_tui.retrieval.cache import Cache
 from cervello_tui.retrieval.search import search
@@ -59,6 +60,11 @@ class Library:
         for name in (*defined, *mentioned):
             found[name] += self._changed_words.get(name, [])
         return {name: paths for name, paths in sorted(found.items()) if paths}
+
+    @cached_property
+    def id(self) -> str:
+        """Names all that can be read: the checkpoint, less what the user's settings exclude today."""
+        return digest(self.tree.checkpoint.id, self._paths)
 
     @cached_property
     def modules(self) -> dict[str, list[str]]:

@@ -1,7 +1,7 @@
 """Which definition a reference probably means, judged by imports, qualifiers and owners, without types."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from cervello_tui.retrieval import names
@@ -9,7 +9,6 @@ from cervello_tui.retrieval.names import Reference
 from cervello_tui.retrieval.source import Source, Unit
 from cervello_tui.syntax.symbols import Symbol
 
-_terms = lru_cache(maxsize=1 << 14)(names.terms)
 _LIKELY_ENOUGH = 0.05
 
 
@@ -25,7 +24,13 @@ class Links:
             if unit.symbol:
                 self._definitions[unit.symbol.name].append((unit.symbol, unit))
         self._meanings: dict[tuple[Source, str, Reference], dict[Unit, float]] = {}
+        self._uses: dict[str, dict[Unit, dict[Unit, float]]] = {}
         self._closeness = lru_cache(maxsize=None)(Source.closeness)
+        # How other projects use their own code says nothing about this one.
+        self._users: dict[str, list[Unit]] = defaultdict(list)
+        for source in self._sources:
+            for name in source.users.keys() & self._definitions.keys() if not source.is_vendored else ():
+                self._users[name] += source.users[name]
 
     def meanings(self, source: Source, scope: str, reference: Reference) -> dict[Unit, float]:
         """Each unit that the reference may mean, with its likelihood. They add up to 1 at most."""
@@ -41,13 +46,17 @@ class Links:
             self._meanings[key] = {unit: fit / total for unit, fit in fits.items() if fit / total >= _LIKELY_ENOUGH}
         return self._meanings[key]
 
-    def users(self, name: str, target: Unit) -> Iterator[tuple[Unit, float]]:
+    def users(self, name: str, target: Unit) -> list[tuple[Unit, float]]:
         """The units that refer to the target by this name, each with the likelihood that it does."""
-        for source in self._sources:
-            for unit in source.users.get(name, ()) if name in source.text else ():
-                found = (self.meanings(source, unit.scope, ref) for ref in unit.references if ref.name == name)
-                if unit is not target and (likelihood := max((each.get(target, 0) for each in found), default=0)):
-                    yield unit, likelihood
+        if name not in self._uses:
+            uses = self._uses[name] = defaultdict[Unit, dict[Unit, float]](dict)
+            for user in self._users.get(name, ()):
+                # A definition mentions its own name, and that is no use of it.
+                if not (user.symbol and user.symbol.name == name and user.text.count(name) == 1):
+                    for reference in (reference for reference in user.references if reference.name == name):
+                        for meant, likelihood in self.meanings(user.source, user.scope, reference).items():
+                            uses[meant][user] = max(likelihood, uses[meant].get(user, 0))
+        return [found for found in self._uses[name].get(target, {}).items() if found[0] is not target]
 
     def namesakes(self, symbol: Symbol) -> list[Unit]:
         """Other types' methods of the same name: the one that it overrides, and other implementations."""
@@ -77,4 +86,4 @@ class Links:
             # Inherited, perhaps; but most such names are attributes that a constructor sets.
             return fit / 3
         # `self._ledger.post` means `Ledger.post`.
-        return 1 + 5 * fit if _terms(qualifier) & (_terms(owner) | _terms(names.stem(home.path))) else fit
+        return 1 + 5 * fit if names.terms(qualifier) & names.terms(f"{owner} {names.module(home.path)[1]}") else fit

@@ -8,13 +8,14 @@ from cervello_tui.syntax.grammars import language_of
 
 WORD = re.compile(r"[^\W\d]\w*")
 _CHAIN = re.compile(r"\.?\b[^\W\d]\w*(?:(?:[?!]?\.|::)[^\W\d]\w*)*")
-_WRITE = re.compile(
-    r"\.(\w+)(?:\[[^\]\n]{0,80}\])?(?: ?[-+*|]?=(?!=)|\+\+|\.(?:append|add|push|insert|extend|update|set|pop|remove|sort)\w*\()"
-)
+#: What follows a field that is being written. git's patterns and Python's both read it.
+WRITTEN = r"(?:\[[^\]\n]{0,80}\])?(?: ?[-+*|]?=(?!=)|\+\+|\.(?:append|add|push|insert|extend|update|pop|remove)\()"
+_WRITE = re.compile(rf"\.(\w+){WRITTEN}")
 _TERM = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|__tests__|specs?|testdata)/|(?:^|/)(?:test_|conftest\.)|[._](?:test|spec)\.|Tests?\.\w+$"
 )
+_VENDORED = re.compile(r"(?:^|/)(?:_?vendor|node_modules|third_party|site-packages)/")
 #: A file with one of these names is imported by its folder's name.
 _FOLDER_FILES = ("__init__", "index", "mod", "lib")
 SELF = ("self", "this", "cls", "Self")
@@ -39,9 +40,10 @@ def _links(chain: str) -> tuple[Reference, ...]:
     return tuple(map(Reference, ["?" if chain[0] == "." else "", *names], names))
 
 
-def terms(text: str) -> frozenset[str]:
-    """The plain words inside names, singular: `binding` and `store` for `BindingStore` or `bindings_store`."""
-    return frozenset(term.lower().removesuffix("s") for term in set(_TERM.findall(text)))
+@lru_cache(maxsize=1 << 15)
+def terms(name: str) -> frozenset[str]:
+    """The plain words inside a name, singular: `binding` and `store` for `BindingStore` or `bindings_store`."""
+    return frozenset(term.lower().removesuffix("s") for term in _TERM.findall(name))
 
 
 def sets(text: str, field: str) -> bool:
@@ -53,6 +55,12 @@ def is_test(path: str) -> bool:
     return bool(_TEST.search(path))
 
 
+@lru_cache(maxsize=1 << 15)
+def is_vendored(path: str) -> bool:
+    return bool(_VENDORED.search(path))
+
+
+@lru_cache(maxsize=1 << 15)
 def family(path: str) -> str | None:
     """Languages of one family call each other. None where there is no grammar."""
     language = language_of(path)
@@ -76,6 +84,11 @@ def module(path: str) -> tuple[str, str]:
 
 def nearness(first: str, second: str) -> float:
     """From 0 to 1 (the same folder): how much of their way from the root two files share."""
+    return _nearness(first[: first.rfind("/") + 1], second[: second.rfind("/") + 1])
+
+
+@lru_cache(maxsize=1 << 15)
+def _nearness(first: str, second: str) -> float:
     folders = first.split("/")[:-1], second.split("/")[:-1]
     shared = 0
     for one, other in zip(*folders, strict=False):

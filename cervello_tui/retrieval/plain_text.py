@@ -39,9 +39,9 @@ def passages(edits: Sequence[Edit], sources: Sequence[Source], spread: Mapping[s
     edited = {(edit.source.path, line) for edit in edits for line in edit.lines}
     places: dict[str, list[tuple[Source, int]]] = defaultdict(list)
     for source in sources if wanted else ():
-        for number, line in enumerate(source.lines, 1):
+        for number, text in enumerate(source.lines, 1):
             if (source.path, number) not in edited:
-                for name in wanted.intersection(WORD.findall(line)):
+                for name in wanted.intersection(WORD.findall(text)):
                     places[name].append((source, number))
     for name in sorted(places):
         defining = re.compile(_DEFINING.format(name))

@@ -83,7 +83,7 @@ class _Ranking:
             interest.names.update([name] if name else [])
 
     def _best(self) -> list[tuple[Unit, float]]:
-        scored = ((unit, interest.score) for unit, interest in self.interests.items() if not unit.source.is_test)
+        scored = ((unit, interest.score) for unit, interest in self.interests.items() if _leads_on(unit.source))
         return [(unit, min(score, 1)) for unit, score in sorted(scored, key=lambda item: -item[1])[:_FOLLOWED]]
 
     def _meant(self, source: Source, scope: str, references: Iterable[Reference]) -> Iterator[tuple[Unit, float, str]]:
@@ -153,7 +153,7 @@ class _Ranking:
                 self._add(unit, worth, verb, f"{'test that ' if tests else ''}{verb} {name}", name)
 
     def _add_similar(self, edits: Sequence[Edit], sources: Sequence[Source]) -> None:
-        resemblance = Resemblance(unit for source in sources if not source.is_test for unit in source.units)
+        resemblance = Resemblance(unit for source in filter(_leads_on, sources) for unit in source.units)
         for edit in edits:
             if edit.unit and not edit.source.is_test:
                 # A line or two resemble too much by chance.
@@ -161,6 +161,10 @@ class _Ranking:
                 alike = [found for found in resemblance.to(edit.unit) if found[0] not in self._edited]
                 for unit, cosine in alike[:_USERS]:
                     self._add(unit, worth * cosine, "similar", f"resembles {edit.unit.name}")
+
+
+def _leads_on(source: Source) -> bool:
+    return not source.is_test and not source.is_vendored
 
 
 def _weight(source: Source) -> float:

@@ -10,6 +10,8 @@ from cervello_tui.retrieval.source import Unit
 _COMMON = 50
 #: Every unit is taken to have this many more rare words, so that a tiny one cannot match on a single word.
 _PADDING = 4
+#: Fewer shared words than this are chance.
+_FEWEST = 4
 
 
 class Resemblance:
@@ -33,4 +35,6 @@ class Resemblance:
                 for other in self._holders[term]:
                     shared[other] += self._rarity[term]
         cosines = ((other, total / self._length[other] / self._length[unit]) for other, total in shared.items())
-        return sorted(cosines, key=lambda found: -found[1])
+        return sorted(
+            (found for found in cosines if len(found[0].terms & unit.terms) >= _FEWEST), key=lambda found: -found[1]
+        )

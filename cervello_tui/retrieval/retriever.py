@@ -10,7 +10,7 @@ from cervello_tui.retrieval.cache import Cache
 from cervello_tui.retrieval.candidates import candidates
 from cervello_tui.retrieval.edits import edits_in
 from cervello_tui.retrieval.library import Library
-from cervello_tui.retrieval.snippet import Snippet, pack
+from cervello_tui.retrieval.snippet import Snippet, pack, quote
 
 
 class Retriever:
@@ -18,7 +18,8 @@ class Retriever:
 
     def __init__(self, tree: Tree, cache_directory: Path) -> None:
         self.tree = tree
-        self._library = Library(tree, Cache(cache_directory))
+        self._cache = Cache(cache_directory)
+        self._library = Library(tree, self._cache)
         self._lock = threading.Lock()
 
     def for_lines(
@@ -27,23 +28,33 @@ class Retriever:
         budget_tokens: int,
         shown: Mapping[str, Collection[int]] | None = None,
     ) -> list[Snippet]:
-        """What helps most in judging these new-side lines, best first, leaving out them and the lines in `shown`.
+        """What helps most in judging these new-side lines, leaving out those and the lines in `shown`.
 
         The answer depends on the checkpoint and the arguments alone, never on earlier calls or the cache.
         """
         if budget_tokens <= 0:
             return []
+        asked = {path: set(lines[path]) for path in sorted(lines)}
+        hidden = {path: {*lines.get(path, ()), *(shown or {}).get(path, ())} for path in {*lines, *(shown or {})}}
         with self._lock:
-            edits = [edit for path in sorted(lines) for edit in edits_in(self._library, path, set(lines[path]))]
-            if not edits:
-                return []
-            sources, spread = candidates(self._library, edits)
-            code = [edit for edit in edits if edit.source.family]
-            text = [edit for edit in edits if not edit.source.family]
-            passages = [*(ranking.passages(code, sources) if code else ()), *plain_text.passages(text, sources, spread)]
-            shown = shown or {}
-            return pack(
-                passages,
-                budget_tokens,
-                {path: {*lines.get(path, ()), *shown.get(path, ())} for path in {*lines, *shown}},
+            plain = [sorted((path, sorted(found)) for path, found in each.items()) for each in (asked, hidden)]
+            # Only places are cached. The text is read again, so the cache holds no code.
+            places = self._cache.get(
+                (self._library.id, budget_tokens, plain),
+                lambda: [(*one.location, one.reason) for one in self._choose(asked, budget_tokens, hidden)],
             )
+            sources = {source.path: source for source in self._library.read(place[0] for place in places)}
+            return [quote(sources[path], start, end, reason) for path, start, end, reason in places]
+
+    def _choose(
+        self, lines: Mapping[str, set[int]], budget_tokens: int, shown: Mapping[str, set[int]]
+    ) -> list[Snippet]:
+        self._library.read(lines)
+        edits = [edit for path in lines for edit in edits_in(self._library, path, lines[path])]
+        if not edits:
+            return []
+        sources, spread = candidates(self._library, edits)
+        code = [edit for edit in edits if edit.source.family]
+        text = [edit for edit in edits if not edit.source.family]
+        passages = [*(ranking.passages(code, sources) if code else ()), *plain_text.passages(text, sources, spread)]
+        return pack(passages, budget_tokens, shown)

@@ -7,25 +7,34 @@ from itertools import groupby
 
 from cervello_tui.git.repository import Repository, path_text
 from cervello_tui.git.runner import GitError
+from cervello_tui.retrieval.names import WRITTEN
 
 # The user's own grep settings would reshape the output.
 _OPTIONS = ("-z", "-o", "-I", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
-#: What comes before a name that is being defined, and what comes after one that needs no keyword.
-_KEYWORD = r"\b(?:def|class|func|fn|function\*?|struct|enum|trait|interface|type|static|const)(?: \([^)\n]*\))? "
-_MODIFIERS = r"^(?:[ \t]+(?:(?:public|private|protected|static|async|get) )*(?=\w+\(.*\{\r?$)|\t?(?=\w+ ?[:=]))"
+_KEYWORDS = "def |class |func |fn |function |struct |enum |trait |interface |type |static |const "
+#: A name that is being defined or set. Trying these only where a wanted name starts halves the search's time.
+_DEFINED = "|".join(
+    [
+        rf"(?<={_KEYWORDS})\w+",
+        r"(?<=\) )\w+(?=\()",  # A method, in Go.
+        r"(?<=\s)\w+(?=\(.*\{}?\r?$)",  # A method, in JavaScript.
+        r"(?<=^|^\t)\w+(?= *[:=])",  # A constant, in Python or Go.
+        rf"(?<=\.)\w++(?={WRITTEN})",
+    ]
+)
 _NO_MATCH = 1
 
 
 def search(
     repo: Repository, commit: str, defined: Collection[str], mentioned: Collection[str], pathspecs: Collection[str]
 ) -> dict[str, list[str]]:
-    """For each name, the files that seem to define it (for `defined`) or that hold it at all (for `mentioned`)."""
-    patterns = [rf"(?:{_KEYWORD}|{_MODIFIERS})\K{_any_of(defined)}(?!\w)"] if defined else []
-    patterns += [rf"(?<!\w){_any_of(mentioned)}(?!\w)"] if mentioned else []
+    """For each name, the files that seem to define or set it (for `defined`) or hold it at all (for `mentioned`)."""
+    patterns = [rf"{_any_of(mentioned)}(?!\w)"] if mentioned else []
+    patterns += [rf"(?={_any_of(defined)}(?!\w))(?:{_DEFINED})"] if defined else []
     if not patterns:
         return {}
     try:
-        output = _grep(repo, ["-P", "-e", "|".join(patterns)], commit, pathspecs)
+        output = _grep(repo, ["-P", "-e", rf"\b(?:{'|'.join(patterns)})"], commit, pathspecs)
     except GitError:
         # Some builds of git have no Perl patterns. Plain words are slower and find more than is needed.
         words = (word for name in sorted({*defined, *mentioned}) for word in ("-e", name))

@@ -48,17 +48,27 @@ def pack(passages: Iterable[Passage], budget_tokens: int, shown: Mapping[str, Co
     )
     chosen: dict[str, list[Passage]] = defaultdict(list)
     snippets: dict[str, list[Snippet]] = {}
+    costs: dict[str, int] = defaultdict(int)
+    seen: dict[str, set[int]] = defaultdict(set, {path: set(lines) for path, lines in shown.items()})
     misfits = 0
     for passage in ranked:
         path = passage.source.path
+        if not any(_is_new(passage.source, line, seen[path]) for span in passage.spans for line in span):
+            continue
         more = _snippets([*chosen[path], passage], shown.get(path, ()))
-        if (cost := _cost(more) - _cost(snippets.get(path, []))) <= budget_tokens:
+        if (cost := _cost(more) - costs[path]) <= budget_tokens:
             budget_tokens -= cost
+            costs[path] += cost
             chosen[path].append(passage)
             snippets[path] = more
+            seen[path].update(*passage.spans)
         elif (misfits := misfits + 1) == _MISFITS:
             break
     return [snippet for of_file in snippets.values() for snippet in of_file]
+
+
+def _is_new(source: Source, line: int, shown: Collection[int]) -> bool:
+    return 1 <= line <= len(source.lines) and line not in shown and bool(source.lines[line - 1].strip())
 
 
 def _cost(snippets: list[Snippet]) -> int:
@@ -73,7 +83,7 @@ def _snippets(passages: list[Passage], shown: Collection[int]) -> list[Snippet]:
         for rank, passage in reversed(list(enumerate(passages)))
         for span in passage.spans
         for line in span
-        if 1 <= line <= len(source.lines) and line not in shown and source.lines[line - 1].strip()
+        if _is_new(source, line, shown)
     }
     runs: list[list[int]] = []
     for line in sorted(ranks):
@@ -81,14 +91,12 @@ def _snippets(passages: list[Passage], shown: Collection[int]) -> list[Snippet]:
         if not runs or any(other in shown or source.lines[other - 1].strip() for other in between):
             runs.append([])
         runs[-1].append(line)
-    return [
-        Snippet(
-            Location(source.path, run[0], run[-1]),
-            passages[min(map(ranks.__getitem__, run))].reason,
-            "\n".join(map(_cut, source.lines[run[0] - 1 : run[-1]])),
-        )
-        for run in runs
-    ]
+    return [quote(source, run[0], run[-1], passages[min(map(ranks.__getitem__, run))].reason) for run in runs]
+
+
+def quote(source: Source, start_line: int, end_line: int, reason: str) -> Snippet:
+    text = "\n".join(map(_cut, source.lines[start_line - 1 : end_line]))
+    return Snippet(Location(source.path, start_line, end_line), reason, text)
 
 
 def _cut(line: str) -> str:

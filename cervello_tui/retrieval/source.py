@@ -1,7 +1,6 @@
 """One file, cut into the units that a reviewer reads whole."""
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -23,6 +22,8 @@ _WHOLE = 45
 _START, _AROUND, _PLACES = 12, 6, 3
 #: A function longer than this is more of a container, and the functions inside it are units of their own.
 _CONTAINER = 150
+#: Definitions kept of one name in one file. Only generated code has more.
+_NAMESAKES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +43,12 @@ class Unit:
         return names.references(self.text)
 
     @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(names.WORD.findall(self.text))
+
+    @cached_property
     def terms(self) -> frozenset[str]:
-        return names.terms(self.text)
+        return frozenset().union(*map(names.terms, self.words))
 
     @property
     def name(self) -> str:
@@ -78,6 +83,7 @@ class Source:
         self.symbols = symbols
         self.family = names.family(path)
         self.is_test = names.is_test(path)
+        self.is_vendored = names.is_vendored(path)
 
     @cached_property
     def imported(self) -> frozenset[str]:
@@ -92,7 +98,7 @@ class Source:
         package, module = names.module(path)
         if module in self.imported:
             return 0.9 if package in self.imported or near == 1 else 0.3 + 0.5 * near
-        return 0.05 + 0.1 * near + 0.1 * (package in self.imported)
+        return 0.02 if names.is_vendored(path) else 0.05 + 0.1 * near + 0.1 * (package in self.imported)
 
     @cached_property
     def units(self) -> list[Unit]:
@@ -112,8 +118,16 @@ class Source:
         return units + self._paragraphs(range(reached + 1, len(self.lines) + 1))
 
     def unit_at(self, line: int) -> Unit | None:
-        before = bisect_right(self.units, line, key=lambda unit: unit.lines.start)
-        return next((self.units[index] for index in reversed(range(before)) if line in self.units[index].lines), None)
+        return self._by_line.get(line)
+
+    @cached_property
+    def _by_line(self) -> dict[int, Unit]:
+        return {line: unit for unit in self.units for line in unit.lines}
+
+    @cached_property
+    def named_at(self) -> dict[int, Symbol]:
+        """The first symbol that each line names."""
+        return {symbol.line: symbol for symbol in reversed(self.symbols)}
 
     @cached_property
     def definitions(self) -> dict[str, list[tuple[Symbol, Unit]]]:
@@ -123,14 +137,14 @@ class Source:
             unit = self.unit_at(symbol.line) if symbol.kind != "block" else None
             if unit and unit.symbol and (unit.symbol is symbol or unit.symbol.kind != "function"):
                 found[symbol.name].append((symbol, unit))
-        return dict(found)
+        return {name: definitions[:_NAMESAKES] for name, definitions in found.items()}
 
     @cached_property
     def users(self) -> dict[str, list[Unit]]:
         """The units that mention each name."""
         found = defaultdict(list)
         for unit in self.units:
-            for word in set(names.WORD.findall(unit.text)):
+            for word in unit.words:
                 found[word].append(unit)
         return dict(found)
 

@@ -16,7 +16,8 @@ from cervello_tui.domain.errors import CervelloError
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 30
 # FULL makes a commit survive a power cut as well as a kill.
-_PRAGMAS = {"synchronous": "full"}
+# The page cache may grow to 32 MiB, so that a big import holds the write lock for less time.
+_PRAGMAS = {"synchronous": "full", "cache_size": -32 * 1024}
 _CURES = {
     "full": "Free some disk space; everything stored before is safe.",
     "readonly": "Make it writable, or set CERVELLO_STORE to another folder.",

@@ -33,10 +33,11 @@ def set_state(store: Store, findings: Iterable[str], state: State) -> None:
     store.run(PIN.update({PIN.c.state: state}).where(among(PIN.c.finding, findings)))
 
 
-def live(store: Store, lines: Collection[str], other_than: str) -> list[Pin]:
+def live(store: Store, lines: Collection[str], other_than: str, reviewer: str | None = None) -> list[Pin]:
     """Those of some lines of work, from every checkpoint but one. Oldest first."""
     works = WORK.select(WORK.c.id).where(among(WORK.c.line, lines))
-    return _select(store, PIN.c.work.in_(works) & (PIN.c.state == "live") & (PIN.c.checkpoint != other_than))
+    where = PIN.c.work.in_(works) & (PIN.c.state == "live") & (PIN.c.checkpoint != other_than)
+    return _select(store, where & (PIN.c.reviewer == reviewer) if reviewer else where)
 
 
 def live_in(store: Store, work: Work, reviewer: str) -> set[str]:
@@ -44,13 +45,16 @@ def live_in(store: Store, work: Work, reviewer: str) -> set[str]:
     return {id for (id,) in store.rows(PIN.select(PIN.c.finding).where(where))}
 
 
-def on_paths(store: Store, paths: Iterable[str]) -> list[Pin]:
-    return _select(store, among(PIN.c.path, paths) & PIN.c.state.in_(["live", "dropped"]))
-
-
-def with_code(store: Store, codes: Iterable[str], outside: Iterable[str]) -> list[Pin]:
-    """Those on the same code, in files other than these."""
-    return _select(store, among(PIN.c.code, codes) & PIN.c.state.in_(["live", "dropped"]) & ~among(PIN.c.path, outside))
+def like(store: Store, new: Collection[Pin]) -> list[Pin]:
+    """Those that new pins may raise again: in one of their files and symbols, or anywhere on the same code."""
+    paths = {path for pin in new for path in (pin.location.path, pin.origin)}
+    symbols, codes = {pin.anchor.symbol for pin in new}, {pin.anchor.code for pin in new}
+    current = PIN.c.state.in_(["live", "dropped"])
+    in_symbol = _select(store, current & among(PIN.c.path, paths) & among(PIN.c.symbol, symbols))
+    on_code = _select(store, current & among(PIN.c.code, codes))
+    # The same code counts in a renamed file or a renamed symbol, but not in both.
+    wanted = (pin for pin in on_code if (pin.location.path in paths) != (pin.anchor.symbol in symbols))
+    return [*in_symbol, *wanted]
 
 
 def of_findings(store: Store, ids: Iterable[str]) -> list[Pin]:

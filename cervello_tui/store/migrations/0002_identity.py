@@ -18,7 +18,7 @@ STATEMENTS = (
         alone INTEGER NOT NULL, work TEXT NOT NULL, state TEXT NOT NULL
     )""",
     "CREATE INDEX pin_work ON pin (work, state, checkpoint)",
-    "CREATE INDEX pin_path ON pin (path, state)",
+    "CREATE INDEX pin_path ON pin (path, state, symbol)",
     "CREATE INDEX pin_code ON pin (code, state)",
     "CREATE TRIGGER pin_removed AFTER DELETE ON finding BEGIN DELETE FROM pin WHERE finding = old.id; END",
     # A finding that its reviewer dropped comes back once it is called real or confirmed, whoever writes that.
