@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Sequence
 
 import click
@@ -12,6 +13,7 @@ from cervello_tui.domain.spend import Usage, money
 from cervello_tui.domain.text import count, one_line, printable
 
 _COLOURS = {"critical": "red", "major": "yellow", "minor": "blue"}
+_progress_told = 0.0
 
 
 def say(text: str = "") -> None:
@@ -20,6 +22,14 @@ def say(text: str = "") -> None:
 
 def tell(text: str) -> None:
     click.echo(printable(text), err=True)
+
+
+def tell_progress(text: str, *, last: bool = False) -> None:
+    """At most a line a second, so that a long job does not flood a log."""
+    global _progress_told
+    if last or time.monotonic() - _progress_told >= 1:
+        _progress_told = time.monotonic()
+        tell(text)
 
 
 def say_json(value: object) -> None:
@@ -31,10 +41,13 @@ def has_terminal() -> bool:
 
 
 def styled(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
-    """Safe text for `click.echo`, which drops the style where stdout is not a terminal."""
-    from os import environ
+    """Safe text for `click.echo`, styled where stdout is a terminal."""
+    return click.style(one_line(text), colour, bold=bold, dim=dim) if _in_colour() else one_line(text)
 
-    return one_line(text) if environ.get("NO_COLOR") else click.style(one_line(text), colour, bold=bold, dim=dim)
+
+@cache
+def _in_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
 
 def say_findings(findings: Sequence[Finding], hidden: int = 0) -> None:

@@ -9,7 +9,7 @@ import click
 
 from cervello_tui.cli import consent
 from cervello_tui.cli.options import change_options, format_option, model_options, open_engine
-from cervello_tui.cli.output import paid, say, say_json, tell
+from cervello_tui.cli.output import paid, say, say_json, tell, tell_progress
 from cervello_tui.domain.change import ChangeSpec
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.spend import money
@@ -53,8 +53,7 @@ def command(spec: ChangeSpec, choices: "Choices", every_change: bool, fresh: boo
         )
 
     def progress(tally: "Tally") -> None:
-        if tally.done % max(1, len(waiting) // 20) == 0:
-            tell(f"{name}: {tally.done} of {len(waiting)}")
+        tell_progress(f"{name}: {tally.done} of {len(waiting)}")
 
     tally = prelabelling.Tally()
     if waiting:

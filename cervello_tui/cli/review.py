@@ -7,10 +7,11 @@ import click
 
 from cervello_tui.cli import consent
 from cervello_tui.cli.options import SEVERITY, change_options, format_option, model_options, open_engine
-from cervello_tui.cli.output import paid, say, say_findings, say_json, tell
+from cervello_tui.cli.output import paid, say, say_findings, say_json, tell, tell_progress
 from cervello_tui.cli.reports import say_in
 from cervello_tui.domain.change import EXCLUSIONS, ChangeSpec, Checkpoint
 from cervello_tui.domain.finding import Severity
+from cervello_tui.domain.reviewer import BUILTIN
 from cervello_tui.domain.spend import Usage, money
 from cervello_tui.domain.text import count, listed, one_line
 from cervello_tui.review.report import Preview, Progress, Report
@@ -74,7 +75,7 @@ def _review(engine: "Engine", specs: list[ChangeSpec], fresh: bool, output_forma
     from cervello_tui.engine import changes, models, reviewing
 
     # Declining leaves the static checks, and a report that says why the model did not run.
-    consent.ask(engine, models.chosen(engine, "model"), lambda: _to_agree_to(_previews(engine, specs)))
+    consent.ask(engine, models.chosen(engine, "model"), lambda: _to_agree_to(_previews(engine, specs, quick=True)))
     reports = []
     for spec in specs:
         report = asyncio.run(
@@ -98,8 +99,8 @@ def _review(engine: "Engine", specs: list[ChangeSpec], fresh: bool, output_forma
 
 def _progress(progress: Progress) -> None:
     # The static checks are done before anyone could read of them.
-    if not progress.reviewer.startswith("builtin:"):
-        tell(progress.message)
+    if not progress.reviewer.startswith(BUILTIN):
+        tell_progress(progress.message, last=progress.done == progress.total)
 
 
 def _say_report(report: Report) -> None:
@@ -137,12 +138,12 @@ def _remarks(report: Report) -> list[str]:
     return [one_line(line) for line in lines]
 
 
-def _previews(engine: "Engine", specs: list[ChangeSpec]) -> list[Preview]:
+def _previews(engine: "Engine", specs: list[ChangeSpec], *, quick: bool = False) -> list[Preview]:
     import asyncio
 
     from cervello_tui.engine import changes, reviewing
 
-    return [asyncio.run(reviewing.preview(engine, changes.capture(engine, spec))) for spec in specs]
+    return [asyncio.run(reviewing.preview(engine, changes.capture(engine, spec), quick=quick)) for spec in specs]
 
 
 def _say_previews(previews: list[Preview], output_format: str, *, several: bool) -> None:
@@ -162,7 +163,8 @@ def _to_agree_to(previews: list[Preview]) -> str:
     for preview in previews:
         lines.append(f"{preview.checkpoint.title}, for {preview.reviewer}")
         lines += [f"Changed files: {listed(preview.files, 50)}"] * bool(preview.files)
-        lines += [f"Excerpts from: {listed(preview.context_files, 50)}"] * bool(preview.context_files)
+        quoted = [*preview.context_files, *["others"] * (len(preview.prompts) < preview.requests)]
+        lines += [f"Excerpts from: {listed(quoted, 50)}"] * bool(quoted)
         lines += _left_out(preview.checkpoint)
         lines += [f"{listed(problem.paths)}: {problem.message}" for problem in preview.problems]
         lines.append(preview.summary)

@@ -38,7 +38,7 @@ class ModelReview:
         self._engine, self._checkpoint, self._model, self._on_progress = engine, checkpoint, model, on_progress
         self._guidelines = models.guidelines(engine, checkpoint)
         self._retriever = context.retriever(engine, checkpoint)
-        self._paid_before = run.usage
+        self._before = run
         self._started = time.monotonic()
         #: How many parts of each file are still to be read.
         self._unread = Counter(file.path for file in checkpoint.included)
@@ -66,7 +66,7 @@ class ModelReview:
             room = await self._model.room(ANSWER_TOKENS)
             plan = await asyncio.to_thread(Plan, self._checkpoint, self._guidelines, room, retriever, static)
         except CervelloError as error:
-            self._note(error, self._unread)
+            self._note(error, self._unread.keys() - self._before.reviewed)
             return
         backend = self._model.backend
         limits = {"window": backend.window, "output_tokens": backend.output_limit(ANSWER_TOKENS), **plan.budgets}
@@ -85,7 +85,8 @@ class ModelReview:
         paths = [excerpt.file.path for excerpt in part]
         claims: list[Claim] = []
         try:
-            # Even after a failure that lasts, a part may have its answer in the store.
+            if self._model.stopped:
+                raise self._model.stopped
             answer = await self._model.ask(await asyncio.to_thread(plan.request, part))
             claims = claims_in(answer.value, self._checkpoint, answer.call_id)
             self._answered += 1
@@ -95,7 +96,7 @@ class ModelReview:
                 await for_each(range(len(claims)), lambda index: self._check(claims, index), len(claims))
             self._unread.subtract(paths)
         except CervelloError as error:
-            self._note(error, paths)
+            self._note(error, {*paths}.difference(self._before.reviewed))
         finally:
             self._tried += 1
             self._unstored += claims
@@ -141,19 +142,23 @@ class ModelReview:
     def _record(self, *, finished: bool = False) -> None:
         claims, self._unstored, self._recorded = self._unstored, [], self._tried
         problems = [Problem(message, tuple(sorted(paths))) for message, paths in self._problems.items()]
+        # What an earlier try read stays read, even if this one got no further.
+        unread = {*+self._unread}.difference(self._before.reviewed)
         outcome: Outcome = "incomplete"
         if not finished:
-            problems.append(Problem(_INTERRUPTED, tuple(+self._unread)))
-        elif not problems or not self._answered:
-            outcome = "failed" if problems else "complete"
+            problems.append(Problem(_INTERRUPTED, tuple(sorted(unread))))
+        elif not problems:
+            outcome = "complete"
+        elif not (self._answered or self._before.reviewed):
+            outcome = "failed"
         self.run = replace(
             self.run,
             outcome=outcome,
-            reviewed=tuple(file.path for file in self._checkpoint.included if not self._unread[file.path]),
+            reviewed=tuple(file.path for file in self._checkpoint.included if file.path not in unread),
             problems=tuple(problems),
-            claims=self._claims,
-            invalid_location=self._invalid,
-            usage=self._paid_before + self.paid,
+            claims=max(self._claims, self._before.claims),
+            invalid_location=max(self._invalid, self._before.invalid_location),
+            usage=self._before.usage + self.paid,
         )
         stored = recording.record(self._engine, self._checkpoint, self.run, claims)
         self.raised |= {finding.id: finding for finding in stored}

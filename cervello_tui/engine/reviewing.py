@@ -31,6 +31,7 @@ __all__ = ["Preview", "Progress", "Report", "last_commits", "preview", "review",
 CHOSEN = ""
 #: What a part's answer usually takes, thinking included. It serves only the estimate in a preview.
 _USUAL_OUTPUT_TOKENS = 2500
+_SAMPLE = 10
 
 
 @dataclass
@@ -93,9 +94,12 @@ def last_commits(engine: Engine, number: int) -> list[ChangeSpec]:
 
 
 async def preview(
-    engine: Engine, checkpoint: Checkpoint, model: str | None = CHOSEN, *, static: bool = True
+    engine: Engine, checkpoint: Checkpoint, model: str | None = CHOSEN, *, static: bool = True, quick: bool = False
 ) -> Preview:
-    """What a review would send. It sends none of it, and needs no key or consent."""
+    """What a review would send. It sends none of it, and needs no key or consent.
+
+    `quick` makes only a sample of a big change's prompts, and estimates the rest from them.
+    """
     from cervello_tui.engine import context
     from cervello_tui.review.plan import ANSWER_TOKENS, Plan
 
@@ -115,7 +119,9 @@ async def preview(
     plan = await asyncio.to_thread(
         Plan, checkpoint, models.guidelines(engine, checkpoint), backend.room(ANSWER_TOKENS), retriever, remarks
     )
-    texts = tuple([(await asyncio.to_thread(plan.request, part)).prompt for part in plan.parts])
+    sample = plan.parts[:: len(plan.parts) // _SAMPLE + 1] if quick else plan.parts
+    texts = tuple([(await asyncio.to_thread(plan.request, part)).prompt for part in sample])
+    scale = len(plan.parts) / max(1, len(sample))
     sizes = [prompts.estimate_tokens(plan.system + text) for text in texts]
     cost = sum((Usage(dollars=backend.price(size, _USUAL_OUTPUT_TOKENS)) for size in sizes), Usage())
     return Preview(
@@ -123,10 +129,11 @@ async def preview(
         reviewer_name(engine, checkpoint, name),
         destination(name),
         plan.system,
+        len(plan.parts),
         texts,
         tuple(sorted(plan.quoted - checkpoint.by_path.keys())),
-        sum(sizes),
-        cost.dollars,
+        round(sum(sizes) * scale),
+        cost.dollars and cost.dollars * scale,
         engine.budget.cap,
         tuple(plan.problems),
     )

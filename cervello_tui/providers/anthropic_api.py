@@ -36,12 +36,14 @@ class Anthropic(Backend):
     @cached_property
     def _client(self) -> "anthropic.AsyncAnthropic":
         """Made at the first call that is not in the store: the import takes a second."""
-        if not has_key():
-            raise ModelError(NO_KEY, lasting=True)
         import anthropic
 
         # `Model` keeps the time and retries. The SDK would obey a `Retry-After` of any length.
         return anthropic.AsyncAnthropic(max_retries=0, timeout=anthropic.Timeout(None, connect=10))
+
+    async def prepare(self) -> None:
+        if not has_key():
+            raise ModelError(NO_KEY)
 
     def output_limit(self, answer_tokens: int) -> int:
         return min(answer_tokens + _THINKING_TOKENS, _MOST_TOKENS)

@@ -70,7 +70,7 @@ class Backend(ABC):
         self.id = id
 
     async def prepare(self) -> None:  # noqa: B027
-        """Learn what only the server knows, such as the window."""
+        """Check that calls can be made, and learn what only the server knows, such as the window."""
 
     def output_limit(self, answer_tokens: int) -> int:
         return answer_tokens

@@ -80,7 +80,9 @@ class Command(Backend):
         # It has tools of its own, so it may have read a key that we never sent.
         text = mask_text(text)
         if done.exit_code or failed:
-            said = mask_text(done.errors.strip() or text)[-300:].rstrip(".") or "it printed nothing"
+            # Never its JSON, which could be a pre-label that the owner must not see yet.
+            complaint = done.errors.strip() or ("" if text.startswith("{") else text)
+            said = mask_text(complaint)[-300:].rstrip(".") or "it gave no reason"
             return Reply(text, usage, f"`{self.id}` failed (exit {done.exit_code}): {said}. Try it by hand.")
         return Reply(
             text, usage, f"`{self.id}` printed more than 4 MiB. Have it print the answer alone." * done.truncated

@@ -13,7 +13,6 @@ from cervello_tui.domain.text import digest, one_line
 from cervello_tui.providers.backend import Backend, CapReachedError, ModelError, Reply, Request, T, TransientError
 from cervello_tui.providers.prices import toward_cap
 from cervello_tui.providers.prompts import estimate_tokens
-from cervello_tui.providers.together import cancel
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -100,8 +99,8 @@ class Model:
         wanted = self.backend.output_limit(request.max_output_tokens)
         limit, reserved = await self._reserve(input_tokens, wanted)
         started = time.monotonic()
-        # A call that is abandoned may be billed all the same, for an amount that nobody tells us.
-        usage = Usage(dollars=None if reserved else 0.0)
+        # A call that is abandoned may be billed all the same. Its input is the part that can be estimated.
+        usage = Usage(dollars=self.backend.price(input_tokens, 0))
         charged = self._cost(input_tokens, 0)
         try:
             reply = await self._send(request, limit)
@@ -114,7 +113,7 @@ class Model:
                 raise ModelError(reply.error)
             value = _parse(request.schema, reply.text)
         except TimeoutError:
-            charged = reserved
+            usage, charged = Usage(dollars=None if reserved else 0.0), reserved
             message = f"No answer came within {self._timeout:g} s. Try again, or raise `timeout` in your config."
             raise self._failed(call := replace(call, error=message), unanswered=True) from None
         except ModelError as error:
@@ -191,7 +190,10 @@ class Model:
                     raise TimeoutError
                 await asyncio.wait([sending], timeout=left)
         finally:
-            await cancel([sending])
+            # An HTTP client can swallow a cancellation that lands as it connects, and then wait for ever.
+            while sending.cancel():
+                await asyncio.wait([sending], timeout=0.1)
+            await asyncio.gather(sending, return_exceptions=True)
         reply = sending.result()
         self._unanswered = 0
         if self.backend.queues:

@@ -42,7 +42,7 @@ class Ollama(Backend):
 
     async def prepare(self) -> None:
         with _translated(self.id):
-            shown = await self._client.call("/api/show", {"model": self.id}, min(self._timeout, 30))
+            shown = await self._client.call("/api/show", {"model": self.id}, min(max(self._timeout, 5), 30))
             facts = shown.get("model_info") or {}
             # The server would quietly clamp a window that is longer than the model's.
             self.window = min(self.window, facts.get(f"{facts.get('general.architecture')}.context_length", 1 << 30))

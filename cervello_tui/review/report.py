@@ -96,6 +96,8 @@ class Preview:
     destination: str | None
     #: The instructions, which every request repeats.
     system: str
+    requests: int
+    #: One for each request, or a sample of them.
     prompts: tuple[str, ...]
     #: Unchanged files that the prompts quote from.
     context_files: tuple[str, ...]
@@ -116,12 +118,22 @@ class Preview:
         )
         more = "" if "+context-" in self.reviewer or "+diff-" in self.reviewer else ", then more for each finding"
         return (
-            f"{count(len(self.prompts), 'request')} to {self.destination or 'this machine'}, "
+            f"{count(self.requests, 'request')} to {self.destination or 'this machine'}, "
             f"about {self.tokens:,} tokens: {cost}{more}. The spending cap is {money(self.cap)}."
         )
 
     def to_json(self) -> dict[str, Any]:
-        plain = ("reviewer", "destination", "context_files", "tokens", "dollars", "cap", "system", "prompts")
+        plain = (
+            "reviewer",
+            "destination",
+            "context_files",
+            "requests",
+            "tokens",
+            "dollars",
+            "cap",
+            "system",
+            "prompts",
+        )
         return {
             "checkpoint": self.checkpoint.id,
             "files": [file.to_json() for file in self.checkpoint.files],

@@ -4,7 +4,10 @@ import json
 import os
 import re
 import shlex
+from bisect import bisect_left
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -57,8 +60,8 @@ async def _run(files: Sequence[FileChange]) -> list[dict[str, Any]]:
         for number, file in enumerate(files):
             # Only `__init__.py` and `.pyi` mean anything to a rule, and any other name might be excluded by default.
             name = "__init__" if Path(file.path).stem == "__init__" else "module"
-            # ruff ends a line at a lone CR, and refuses what is not UTF-8. Neither may shift or hide a finding.
-            source = "".join(f"{line}\n" for line in file.diff.new_lines).replace("\r", " ")
+            # From the decoded lines, since ruff refuses what is not UTF-8.
+            source = "".join(f"{line}\n" for line in file.diff.new_lines).replace("\r", "\n")
             write_file(directory, f"{number}/{name}{Path(file.path).suffix}", source.encode())
         done = await process.run(
             [program(), "check", *_OPTIONS, "--output-format=json", f"--select={','.join(RULES)}", "."],
@@ -75,9 +78,20 @@ async def _run(files: Sequence[FileChange]) -> list[dict[str, Any]]:
     return results
 
 
+def _line_of(file: FileChange, row: int) -> int:
+    """Python ends a line at a lone CR too, where git does not."""
+    ends = _last_rows(file)
+    return min(bisect_left(ends, row) + 1, len(ends))
+
+
+@lru_cache(maxsize=1)
+def _last_rows(file: FileChange) -> list[int]:
+    return list(accumulate(line.count("\r") + 1 for line in file.diff.new_lines))
+
+
 def _claim(file: FileChange, result: dict[str, Any]) -> Claim | None:
     diff, code = file.diff, result["code"] or _SYNTAX
-    start, end = (min(result[name]["row"], diff.last_line) for name in ("location", "end_location"))
+    start, end = (_line_of(file, result[name]["row"]) for name in ("location", "end_location"))
     if diff.added_lines.isdisjoint(range(start, end + 1)) or (
         code.startswith(NOT_IN_TESTS) and _TEST_FILE.search(file.path)
     ):

@@ -3,6 +3,9 @@
 import asyncio
 import json
 import sys
+import threading
+import time
+from contextlib import suppress
 
 import pytest
 from pydantic import BaseModel
@@ -91,6 +94,19 @@ async def test_a_missing_key_or_server_names_the_cure(project, name, cure):
     assert error.lasting
 
 
+async def test_a_client_that_swallows_a_cancellation_is_still_stopped(project, model_server, user_config):
+    async def stubborn(*_):
+        with suppress(asyncio.CancelledError):
+            await asyncio.Event().wait()
+        await asyncio.Event().wait()
+
+    user_config.write_text("timeout = 0.01")
+    async with models.open_model(project.engine(model="anthropic"), "anthropic") as model, asyncio.timeout(10):
+        model.backend.send = stubborn
+        with pytest.raises(ModelError, match="No answer came"):
+            await model.ask(request())
+
+
 async def test_an_answer_that_is_cut_off_is_still_paid_for(project, model_server):
     model_server.answer = "cut_off"
     engine = project.engine(model="anthropic")
@@ -132,9 +148,6 @@ async def test_ollama_is_told_its_window_and_never_to_cut(project, model_server,
 
 
 async def test_waiting_in_ollamas_queue_is_not_a_time_out(project, model_server, user_config):
-    import threading
-    import time
-
     turn = threading.Lock()
 
     def one_at_a_time(_):

@@ -291,3 +291,32 @@ def test_a_configured_remote_model_is_asked_about_once(shop, model_server, user_
     assert all(fact in shown for fact in ("shop/pay.py", "shop/rates.py", "about $0.0"))
     assert on_a_terminal(b"y\n")[0] == 0
     assert shop.json("review")["outcome"] == "complete"
+
+
+async def test_a_retry_that_gets_nowhere_keeps_what_was_read(wide, model_server, monkeypatch):
+    model_server.answer = lambda call: "refusal" if 'path="m03.txt"' in call.prompt else made_up(call)
+    first = await review(wide, REMOTE, strategy="diff")
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    again = await review(wide, REMOTE, strategy="diff")
+    assert "ANTHROPIC_API_KEY" in again.stopped
+    assert (again.outcome, again.problems[0].paths) == ("incomplete", first.problems[0].paths)
+    assert (again.findings, again.runs[-1].reviewed) == (first.findings, first.runs[-1].reviewed)
+
+
+async def test_a_quick_preview_estimates_from_a_sample(wide, user_config):
+    user_config.write_text("ollama_context = 4096")
+    engine, checkpoint = wide.engine(model=LOCAL, strategy="diff"), wide.capture()
+    whole, quick = await reviewing.preview(engine, checkpoint), await reviewing.preview(engine, checkpoint, quick=True)
+    assert len(quick.prompts) <= 10 < quick.requests == len(whole.prompts)
+    assert quick.tokens == pytest.approx(whole.tokens, rel=0.25)
+
+
+async def test_verified_runs_a_reproduction_of_each_finding(project, model_server, needs):
+    needs("bwrap")
+    project.commit({"double.py": "def double(n):\n    return n * 2\n"})
+    project.write({"double.py": "def double(n):\n    return n + 2\n"})
+    test = "from double import double\n\n\ndef test_double():\n    assert double(3) == 6\n"
+    model_server.script = [made_up, {"test": test}]
+    report = await review(project, strategy="verified")
+    assert (report.outcome, [each.status for each in report.findings]) == ("complete", ["verified_defect"])
+    assert report.runs[-1].usage.input_tokens == 2000

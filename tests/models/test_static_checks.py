@@ -35,7 +35,7 @@ async def test_ruff_reports_defects_on_added_lines_whatever_the_repository_confi
 
 @pytest.mark.parametrize(
     "first_line",
-    [b"x = 1\n", b"\xef\xbb\xbfx = 1\r\n", b"# caf\xe9\n", b"x = '\x0c\xe2\x80\xa8'\n", b"# one\r# line\n"],
+    [b"x = 1\n", b"\xef\xbb\xbfx = 1\r\n", b"# caf\xe9\n", b"x = '\x0c\xe2\x80\xa8'\n", b"if 1:\r  x = 1\rx = 2\n"],
 )
 async def test_ruff_cites_gits_lines_however_the_file_is_saved(project, first_line):
     project.write({"a.py": first_line + b"print(fault)"})
