@@ -1,9 +1,11 @@
 """Results go to stdout and progress to stderr. No escape sequence in the text takes effect."""
 
 import json
+import os
 import sys
 import time
 from collections.abc import Sequence
+from functools import cache
 
 import click
 
