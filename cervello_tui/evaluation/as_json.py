@@ -105,7 +105,7 @@ def _effect(effect: Effect) -> Json:
         "before": effect.before.name,
         "after": effect.after.name,
         "runs": effect.runs,
-        "false_alarms_fewer": effect.false_alarms[0] - effect.false_alarms[1],
-        "real_defects_lost": effect.hits[0] - effect.hits[1],
+        "false_alarms_fewer": effect.false_alarms[0] - effect.false_alarms[1] if effect.runs else None,
+        "real_defects_lost": effect.hits[0] - effect.hits[1] if effect.runs else None,
         "found_less_often": [{"case": case, **_defect(defect)} for case, defect in effect.lost],
     }

@@ -59,7 +59,7 @@ def verdicts(report: Report) -> list[str]:
     rows = [row for row in report.rows if not row.exploratory]
     said = [
         *_against_diff(rows),
-        *(effect_text(effect) for effect in report.effects if effect.runs),
+        *(effect_text(effect) for effect in report.effects),
         comparison("Precision", {row.brief: row.quality.precision.rate for row in rows}),
         comparison("Recall", {row.brief: row.quality.recall.rate for row in rows}),
         _against_chance(rows),
@@ -103,6 +103,9 @@ def _difference(row: Row, other: Row) -> str:
 
 
 def effect_text(effect: Effect) -> str:
+    pair = f"{effect.after.brief} against +{effect.before.configuration.variant}"
+    if not effect.runs:
+        return f"{pair}: no run completed under both, so the effect is unknown."
     (noise, noise_after), (hits, hits_after) = effect.false_alarms, effect.hits
     alarms = f"{count(abs(noise - noise_after), 'false alarm')} {'more' if noise_after > noise else 'fewer'}"
     found = f"{count(abs(hits - hits_after), 'real defect')} {'gained' if hits_after > hits else 'lost'}"
@@ -110,7 +113,7 @@ def effect_text(effect: Effect) -> str:
         effect.lost
     )
     return (
-        f"{effect.after.brief} against +{effect.before.configuration.variant}, over {count(effect.runs, 'run')}: "
+        f"{pair}, over {count(effect.runs, 'run')}: "
         f"{alarms} ({noise:,} → {noise_after:,}), {found} ({hits:,} → {hits_after:,}).{lost} "
         f"Beyond these runs: {_difference(effect.after, effect.before)}."
     )

@@ -1,11 +1,13 @@
+import re
 from itertools import product
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from cervello_tui.domain.evaluation import Defect
-from cervello_tui.domain.finding import Location
+from cervello_tui.domain.finding import CATEGORY_PAIRS, Location
 from cervello_tui.evaluation.chance import expected_hits
 from cervello_tui.evaluation.grading import grade
 from tests.support.project import claim
@@ -76,3 +78,10 @@ def test_chance_is_the_mean_over_every_placement(categories):
 def test_a_finding_that_covers_the_whole_change_is_no_better_than_chance():
     lines = tuple(("a.py", line) for line in range(1, 21))
     assert expected_hits((defect(10),), [claim("a.py", 1, end=20)], lines) == 1
+
+
+def test_the_manual_lists_the_category_pairs():
+    manual = (Path(__file__).parents[2] / "docs" / "eval.md").read_text(encoding="utf-8")
+    rows = re.findall(r"(?m)^\| `(\w+)` \| ((?:`\w+`(?:, )?)+) \|$", manual)
+    listed = {frozenset((first, second)) for first, others in rows for second in re.findall(r"\w+", others)}
+    assert listed == set(map(frozenset, CATEGORY_PAIRS))

@@ -97,6 +97,9 @@ def test_a_rule_is_judged_by_alarms_saved_and_defects_lost():
     (effect,) = report({without: says(HIT, NOISE), ruled: lambda n: answers.get(n, {"claims": (HIT,)})}).effects
     assert "over 11 runs: 11 false alarms fewer (11 → 0), 1 real defect lost (11 → 10)" in sentences.effect_text(effect)
     assert effect.lost == (("c00", DEFECT),)
+    unknown = report_json(report({without: says(outcome="failed"), ruled: says(HIT)}))
+    assert unknown["guidelines"][0]["real_defects_lost"] is None
+    assert "the effect is unknown" in unknown["verdicts"][0]
 
 
 def test_latency_and_cost():
