@@ -33,7 +33,8 @@ def resumed(engine: Engine, bisection: Bisection) -> Bisection:
     """The same commits, wherever their names have moved. If the test was edited since, it starts again."""
     if bisection.conclusion:
         return bisection
-    return _open(engine, bisection.plan, bisection.good, bisection.bad, fresh=False)
+    good, bad = map(engine.repo.commit_id, (bisection.good, bisection.bad))
+    return _open(engine, bisection.plan, good, bad, fresh=False)
 
 
 def _open(engine: Engine, plan: Plan, good: str, bad: str, *, fresh: bool) -> Bisection:
@@ -54,7 +55,7 @@ def _open(engine: Engine, plan: Plan, good: str, bad: str, *, fresh: bool) -> Bi
 
 def _check_range(engine: Engine, plan: Plan, good: str, bad: str) -> None:
     repo = engine.repo
-    base = repo.merge_base(repo.commit_id(good), repo.commit_id(bad))
+    base = repo.merge_base(good, bad)
     if good == bad:
         raise CervelloError(f"{plan.good} and {plan.bad} are the same commit. Choose an older GOOD.")
     if base == bad:
