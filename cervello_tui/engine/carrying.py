@@ -31,9 +31,9 @@ class Carrier:
     def lines(self) -> set[str]:
         return work.lines_through(self._checkpoint, self.work, pins.works_near(self._store, self.work, self._branch))
 
-    def earlier(self, reviewer: str | None = None) -> list[Pin]:
+    def earlier(self, reviewer: str | None = None, alarm: str | None = None) -> list[Pin]:
         """The live pins of this line of work, from its other checkpoints."""
-        return pins.live(self._store, self.lines, self._checkpoint.id, reviewer)
+        return pins.live(self._store, self.lines, self._checkpoint.id, reviewer, alarm)
 
     def carried(self, earlier: Sequence[Pin]) -> dict[str, Place]:
         """By finding, the places of those that belong in this change's list."""

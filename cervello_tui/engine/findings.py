@@ -18,29 +18,17 @@ def of_change(engine: Engine, checkpoint: Checkpoint) -> list[Finding]:
     They are its own, and those from the same line of work whose code still stands, at their places here.
     There is one for each alarm and reviewer.
     """
-    carrier = Carrier(engine, checkpoint)
-    carrier.adopt()
-    with engine.store.snapshot():
-        own = {(one.alarm, one.reviewer): one for one in findings.of_checkpoint(engine.store, checkpoint.id)}
-        earlier = [pin for pin in carrier.earlier() if (pin.alarm, pin.reviewer) not in own]
-    places = carrier.carried(earlier)
-    carried = {(one.alarm, one.reviewer): one for one in findings.with_ids(engine.store, places)}
-    standing = [
-        *(_standing(one, one.location) for one in own.values()),
-        *(_standing(one, places[one.id].location) for one in carried.values()),
-    ]
-    # Undoing a missed defect takes its label back, and nothing is left to show.
-    return sorted((one for one in standing if one.reviewer != MISSED or one.label), key=lambda one: one.location)
+    return _standing(engine, checkpoint)
 
 
 def everything(engine: Engine, checkpoint: Checkpoint) -> list[Finding]:
     """Every stored finding, with its lifecycle as seen from this checkpoint."""
-    return _seen_from(engine, checkpoint, findings.select(engine.store))
+    return _seen_from(engine, checkpoint, findings.select(engine.store), of_change(engine, checkpoint))
 
 
 def as_seen(engine: Engine, checkpoint: Checkpoint, finding: Finding) -> Finding:
     """One finding with its lifecycle as seen from this checkpoint and, if it stands there, its place there."""
-    return _seen_from(engine, checkpoint, [finding])[0]
+    return _seen_from(engine, checkpoint, [finding], _standing(engine, checkpoint, finding.alarm))[0]
 
 
 def get(engine: Engine, prefix: str) -> Finding:
@@ -56,14 +44,32 @@ def get(engine: Engine, prefix: str) -> Finding:
     return findings.with_ids(engine.store, ids[:1])[0]
 
 
-def _standing(finding: Finding, location: Location) -> Finding:
+def _standing(engine: Engine, checkpoint: Checkpoint, alarm: str | None = None) -> list[Finding]:
+    carrier = Carrier(engine, checkpoint)
+    carrier.adopt()
+    with engine.store.snapshot():
+        own = {(one.alarm, one.reviewer): one for one in findings.of_checkpoint(engine.store, checkpoint.id, alarm)}
+        earlier = [pin for pin in carrier.earlier(alarm=alarm) if (pin.alarm, pin.reviewer) not in own]
+    places = carrier.carried(earlier)
+    carried = {(one.alarm, one.reviewer): one for one in findings.with_ids(engine.store, places)}
+    standing = [
+        *(_at(one, one.location) for one in own.values()),
+        *(_at(one, places[one.id].location) for one in carried.values()),
+    ]
+    # Undoing a missed defect takes its label back, and nothing is left to show.
+    return sorted((one for one in standing if one.reviewer != MISSED or one.label), key=lambda one: one.location)
+
+
+def _at(finding: Finding, location: Location) -> Finding:
     if finding.superseded or finding.location != location:
         return replace(finding, superseded=False, location=location)
     return finding
 
 
-def _seen_from(engine: Engine, checkpoint: Checkpoint, found: Sequence[Finding]) -> list[Finding]:
-    standing = {(one.alarm, one.reviewer): one for one in of_change(engine, checkpoint)}
+def _seen_from(
+    engine: Engine, checkpoint: Checkpoint, found: Sequence[Finding], here: Sequence[Finding]
+) -> list[Finding]:
+    standing = {(one.alarm, one.reviewer): one for one in here}
     others = (one.id for one in found if not one.superseded and (one.alarm, one.reviewer) not in standing)
     # A finding that is known only from a label file has no pin, and nothing says that its code has changed.
     pinned = pins.of_findings(engine.store, others)

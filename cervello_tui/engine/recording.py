@@ -30,7 +30,7 @@ def record(engine: Engine, checkpoint: Checkpoint, run: Run, claims: Sequence[Cl
     checkpoints.save(store, checkpoint)
     carrier = Carrier(engine, checkpoint)
     carrier.adopt()
-    masked = cache(mask_text)
+    masked = _masker(claims)
     raised = {finding.id: finding for finding in (_finding(run, claim, masked) for claim in claims)}
     stored = findings.alarms(store, raised)
     taken = {*stored.values(), *findings.alarms_of_run(store, run)}
@@ -56,9 +56,14 @@ def record(engine: Engine, checkpoint: Checkpoint, run: Run, claims: Sequence[Cl
     return [replace(one, superseded=False) if one.superseded else one for one in findings.with_ids(store, raised)]
 
 
+def _masker(claims: Sequence[Claim]) -> Callable[[str], str]:
+    """A tool that read the working tree may quote a key in its message. Few do, and one pass over all tells."""
+    said = "\n".join({text for claim in claims for text in (claim.title, claim.explanation, claim.suggestion)})
+    return str if mask_text(said) == said else cache(mask_text)
+
+
 def _finding(run: Run, claim: Claim, masked: Callable[[str], str]) -> Finding:
     said = {name: getattr(claim, name) for name in _SAID}
-    # A tool that read the working tree may quote a key in its message.
     said |= {name: masked(said[name]) for name in ("title", "explanation", "suggestion")}
     id = digest(
         run.checkpoint, run.reviewer, *claim.location, claim.category, claim.rule, said["title"], said["explanation"]

@@ -50,10 +50,17 @@ class Anchors:
 
     def __init__(self, content: bytes) -> None:
         self.layout = Layout(content)
+        self._made: dict[tuple[int, int], Anchor] = {}
         self._by_length: dict[int, dict[str, list[int]]] = {}
         self._by_code: dict[str, dict[str, _Twins]] = {}
 
     def make(self, start_line: int, end_line: int) -> Anchor:
+        # A minified file has all its findings on one very long line.
+        if (start_line, end_line) not in self._made:
+            self._made[start_line, end_line] = self._make(start_line, end_line)
+        return self._made[start_line, end_line]
+
+    def _make(self, start_line: int, end_line: int) -> Anchor:
         start, end = self.layout.span(start_line, end_line)
         text, symbol = self.layout.text[start:end], self.layout.symbol_at(start)
         code, sides = _hash(text), self._sides(start, end)

@@ -57,8 +57,11 @@ def match(new: Sequence[Cited], earlier: Iterable[Cited], layout: Layout, taken:
         by_line[cited.start_line].append(cited)
     pairs: list[tuple[_Fit, Finding, str]] = []
     for cited in new:
-        rivals = [*by_words.get(_words(cited), ()), *islice(_nearby(cited, by_line), _RIVALS)]
-        pairs += [(fit, old.finding, cited.finding.id) for old in rivals if (fit := _fit(cited, old, layout))]
+        # A check repeats itself word for word, and then there is nothing to weigh.
+        fits = list(_fits(cited, by_words.get(_words(cited), ()), layout))
+        if not any(fit.own and fit.same_category for fit, _ in fits):
+            fits += _fits(cited, islice(_nearby(cited, by_line), _RIVALS), layout)
+        pairs += [(fit, old, cited.finding.id) for fit, old in fits]
     suitors: dict[tuple[_Fit, str], set[str]] = defaultdict(set)
     for fit, old, id in pairs:
         suitors[fit, old.alarm].add(id)
@@ -70,7 +73,7 @@ def match(new: Sequence[Cited], earlier: Iterable[Cited], layout: Layout, taken:
         if id not in alarms and old.alarm not in taken:
             taken.add(old.alarm)
             # Two findings that fit an alarm equally well leave a doubt, and neither gets it.
-            if len(suitors[fit, old.alarm] - alarms.keys()) == 1:
+            if sum(suitor not in alarms for suitor in suitors[fit, old.alarm]) == 1:
                 alarms[id] = old.alarm
     return alarms
 
@@ -81,6 +84,10 @@ def _nearby(cited: Cited, by_line: dict[int, list[Cited]]) -> Iterator[Cited]:
             overhang = cited.end_line - old.end_line
             if step * overhang >= 0 and abs(step) + abs(overhang) <= _SLACK:
                 yield old
+
+
+def _fits(new: Cited, rivals: Iterable[Cited], layout: Layout) -> Iterator[tuple[_Fit, Finding]]:
+    return ((fit, old.finding) for old in rivals if (fit := _fit(new, old, layout)))
 
 
 def _fit(new: Cited, old: Cited, layout: Layout) -> _Fit | None:

@@ -54,16 +54,20 @@ def likeness(first: Claim, second: Claim, code: str) -> float:
         return weight(stems[0] & stems[1]) / max(2, min(map(weight, stems)))
 
     whole, titles = share(*texts), share(first.title, second.title)
-    names = set(_NAME.findall(code[:_READ]))
-    subjects = [_subjects(claim.title, names) for claim in (first, second)]
-    if titles and all(own - set(_NAME.findall(other)) for own, other in zip(subjects, reversed(texts), strict=True)):
+    subjects = [_subjects(claim.title) & _names(code[:_READ]) for claim in (first, second)]
+    if titles and all(own - _names(other) for own, other in zip(subjects, reversed(texts), strict=True)):
         return 0
     # Like titles help, but cannot carry two unlike explanations. Only the very same words reach 1.
     return min(0.99, max(whole, (whole + titles) / 2))
 
 
-def _subjects(title: str, names: set[str]) -> set[str]:
-    return ((set(_NAME.findall(title)) - _FILLER) | set(_QUOTED.findall(title))) & names
+def _subjects(title: str) -> frozenset[str]:
+    return (_names(title) - _FILLER).union(_QUOTED.findall(title))
+
+
+@lru_cache(maxsize=1024)
+def _names(text: str) -> frozenset[str]:
+    return frozenset(_NAME.findall(text))
 
 
 @lru_cache(maxsize=1024)

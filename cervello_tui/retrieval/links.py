@@ -53,7 +53,7 @@ class Links:
             for user in self._users.get(name, ()):
                 # A definition mentions its own name, and that is no use of it.
                 if not (user.symbol and user.symbol.name == name and user.text.count(name) == 1):
-                    for reference in (reference for reference in user.references if reference.name == name):
+                    for reference in user.by_name.get(name, ()):
                         for meant, likelihood in self.meanings(user.source, user.scope, reference).items():
                             uses[meant][user] = max(likelihood, uses[meant].get(user, 0))
         return [found for found in self._uses[name].get(target, {}).items() if found[0] is not target]

@@ -43,6 +43,13 @@ class Unit:
         return names.references(self.text)
 
     @cached_property
+    def by_name(self) -> dict[str, list[names.Reference]]:
+        found = defaultdict(list)
+        for reference in self.references:
+            found[reference.name].append(reference)
+        return found
+
+    @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(names.WORD.findall(self.text))
 

@@ -42,8 +42,9 @@ def refute(store: Store, id: str, reason: str) -> None:
     store.run(FINDING.update({FINDING.c.refutation: reason}).where(FINDING.c.id == id))
 
 
-def of_checkpoint(store: Store, checkpoint: str) -> list[Finding]:
-    return select(store, FINDING.c.checkpoint == checkpoint)
+def of_checkpoint(store: Store, checkpoint: str, alarm: str | None = None) -> list[Finding]:
+    where = FINDING.c.checkpoint == checkpoint
+    return select(store, where & (FINDING.c.alarm == alarm) if alarm else where)
 
 
 def with_ids(store: Store, ids: Iterable[str]) -> list[Finding]:

@@ -33,11 +33,14 @@ def set_state(store: Store, findings: Iterable[str], state: State) -> None:
     store.run(PIN.update({PIN.c.state: state}).where(among(PIN.c.finding, findings)))
 
 
-def live(store: Store, lines: Collection[str], other_than: str, reviewer: str | None = None) -> list[Pin]:
-    """Those of some lines of work, from every checkpoint but one. Oldest first."""
+def live(store: Store, lines: Collection[str], other_than: str, reviewer: str | None, alarm: str | None) -> list[Pin]:
+    """Those of some lines of work, from every checkpoint but one, and perhaps of one reviewer or alarm."""
     works = WORK.select(WORK.c.id).where(among(WORK.c.line, lines))
     where = PIN.c.work.in_(works) & (PIN.c.state == "live") & (PIN.c.checkpoint != other_than)
-    return _select(store, where & (PIN.c.reviewer == reviewer) if reviewer else where)
+    for column, value in ((PIN.c.reviewer, reviewer), (PIN.c.alarm, alarm)):
+        if value:
+            where &= column == value
+    return _select(store, where)
 
 
 def live_in(store: Store, work: Work, reviewer: str) -> set[str]:

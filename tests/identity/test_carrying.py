@@ -321,3 +321,9 @@ from cervello_tui.engine import changes, core, findings
 engine = core.Engine.open(pathlib.Path())
 print(len(findings.of_change(engine, changes.capture(engine, ChangeSpec()))), "tree_sitter" in sys.modules)"""
     assert subprocess.check_output([sys.executable, "-c", script], cwd=owner.project.root, text=True) == "1 False\n"
+
+
+def test_a_key_that_a_claim_quotes_is_masked(owner):
+    key = "AKIA" + "Q" * 16
+    clean, quoting = owner.project.raise_findings(claim("pay.py", 5), claim("pay.py", 6, explanation=f"It has {key}"))
+    assert (clean.title, quoting.explanation[:30]) == ("It breaks", "It has [masked:aws-access-key:")
