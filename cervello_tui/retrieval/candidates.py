@@ -17,6 +17,8 @@ _MAX_NAMES = 300
 #: Files and bytes to read for what the change touches itself, and then for what those files import.
 _FIRST_ROUND = (40, 800_000)
 _SECOND_ROUND = (10, 150_000)
+#: A line or two get this share of those files, and the share grows with each further line.
+_LEAST_SHARE, _FULL_AT_LINES = 0.25, 80
 #: Files kept for each name: a name that is everywhere says nothing about any one of them.
 _PER_NAME = 8
 _SHORT_NAME = 5
@@ -45,13 +47,14 @@ def candidates(library: Library, edits: Sequence[Edit]) -> Candidates:
             scores[path] += source.closeness(path) / 2
         for path in heapq.nlargest(2, library.tests.get(names.stem(source.path), ()), key=source.closeness):
             scores[path] += 0.5
-    sources = library.read([*changed, *_best(library, scores, changed, *_FIRST_ROUND)])
+    share = min(1, _LEAST_SHARE + sum(len(edit.lines) or 1 for edit in edits) / _FULL_AT_LINES)
+    sources = library.read([*changed, *_best(library, scores, changed, *_FIRST_ROUND, share)])
 
     further: dict[str, float] = defaultdict(float)
     for source in sources:
         for path in _imports(library, source):
             further[path] += scores.get(source.path, 0) * source.closeness(path)
-    sources += library.read(_best(library, further, [source.path for source in sources], *_SECOND_ROUND))
+    sources += library.read(_best(library, further, [source.path for source in sources], *_SECOND_ROUND, share))
     return Candidates(sources, {name: len(paths) for name, paths in hits.items()})
 
 
@@ -96,10 +99,12 @@ def _imports(library: Library, source: Source) -> list[str]:
     return found
 
 
-def _best(library: Library, scores: Mapping[str, float], have: Iterable[str], files: int, size: int) -> list[str]:
+def _best(
+    library: Library, scores: Mapping[str, float], have: Iterable[str], files: int, size: int, share: float
+) -> list[str]:
     chosen: list[str] = []
     for path in sorted(scores.keys() - set(have), key=lambda path: (-scores[path], path)):
-        if len(chosen) < files and library.size(path) <= size:
+        if len(chosen) < files * share and library.size(path) <= size:
             size -= library.size(path)
             chosen.append(path)
     return chosen

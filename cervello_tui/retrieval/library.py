@@ -10,11 +10,14 @@ from cervello_tui.retrieval import names
 from cervello_tui.retrieval.cache import Cache
 from cervello_tui.retrieval.search import search
 from cervello_tui.retrieval.source import Source
+from cervello_tui.retrieval.word_index import WordIndex
 from cervello_tui.syntax.grammars import language_of
 from cervello_tui.syntax.symbols import Symbol, symbols_of
 
 #: Lines this long on average are a bundler's or a generator's.
 _MINIFIED = 200
+#: Source to keep between questions. With its indexes it takes about forty times as much memory.
+_KEPT_BYTES = 200_000
 
 
 class Library:
@@ -34,14 +37,22 @@ class Library:
             content = contents.get(path, b"")
             readable = 0 < len(content) < _MINIFIED * (content.count(b"\n") + 10)
             self._sources[path] = Source(path, content, self._symbols(path, content, "new")) if readable else None
+        self._sources |= {path: self._sources.pop(path) for path in paths}
         return [source for path in paths if (source := self._sources[path])]
+
+    def trim(self) -> None:
+        """Forget the files that were read longest ago. Units are compared by identity, so never do this mid-ranking."""
+        kept = 0
+        for path, source in reversed(list(self._sources.items())):
+            if (kept := kept + len(source.text if source else "")) > _KEPT_BYTES:
+                del self._sources[path]
 
     def old_side(self, path: str) -> Source:
         content = self.tree.checkpoint.by_path[path].content("old")
         return Source(path, content, self._symbols(path, content, "old"))
 
     def size(self, path: str) -> int:
-        return entry.size if (entry := self.tree.unchanged.get(path)) else len(self._changed.get(path, ""))
+        return entry.size if (entry := self.tree.unchanged.get(path)) else self._changed.sizes.get(path, 0)
 
     def search(
         self, defined: Collection[str], mentioned: Collection[str], like: Collection[str]
@@ -58,7 +69,7 @@ class Library:
             for name, paths in self._cache.get(asked, lambda: search(self.tree.repo, *asked)).items():
                 found[name] = [path for path in paths if path in unchanged]
         for name in (*defined, *mentioned):
-            found[name] += self._changed_words.get(name, [])
+            found[name] += self._changed.holders(name)
         return {name: paths for name, paths in sorted(found.items()) if paths}
 
     @cached_property
@@ -96,18 +107,8 @@ class Library:
         return {path.rpartition(".")[2] for path in self._paths}
 
     @cached_property
-    def _changed(self) -> dict[str, str]:
-        contents = self.tree.read(file.path for file in self.tree.checkpoint.included)
-        return {path: content.decode(errors="replace") for path, content in contents.items()}
-
-    @cached_property
-    def _changed_words(self) -> dict[str, list[str]]:
-        """git cannot search the new side, which may never have been committed."""
-        found = defaultdict(list)
-        for path, text in self._changed.items():
-            for word in set(names.WORD.findall(text)):
-                found[word].append(path)
-        return dict(found)
+    def _changed(self) -> WordIndex:
+        return WordIndex(self.tree.checkpoint.included)
 
     def _symbols(self, path: str, content: bytes, side: str) -> list[Symbol]:
         if not (language := language_of(path)):

@@ -34,13 +34,13 @@ def references(text: str) -> list[Reference]:
     return list(dict.fromkeys(reference for chain in chains for reference in _links(chain)))
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 12)
 def _links(chain: str) -> tuple[Reference, ...]:
     names = WORD.findall(chain)
     return tuple(map(Reference, ["?" if chain[0] == "." else "", *names], names))
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 12)
 def terms(name: str) -> frozenset[str]:
     """The plain words inside a name, singular: `binding` and `store` for `BindingStore` or `bindings_store`."""
     return frozenset(term.lower().removesuffix("s") for term in _TERM.findall(name))
@@ -55,12 +55,12 @@ def is_test(path: str) -> bool:
     return bool(_TEST.search(path))
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 13)
 def is_vendored(path: str) -> bool:
     return bool(_VENDORED.search(path))
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 13)
 def family(path: str) -> str | None:
     """Languages of one family call each other. None where there is no grammar."""
     language = language_of(path)
@@ -75,7 +75,7 @@ def stem(path: str) -> str:
     return path.rpartition("/")[2].partition(".")[0].replace("-", "_")
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 13)
 def module(path: str) -> tuple[str, str]:
     """The last two names in an import of this file: its package's, and its own."""
     *_, outer, inner = ["", "", *folder(path).replace("-", "_").split("/")]
@@ -87,7 +87,7 @@ def nearness(first: str, second: str) -> float:
     return _nearness(first[: first.rfind("/") + 1], second[: second.rfind("/") + 1])
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 13)
 def _nearness(first: str, second: str) -> float:
     folders = first.split("/")[:-1], second.split("/")[:-1]
     shared = 0

@@ -14,7 +14,7 @@ from cervello_tui.retrieval.snippet import Snippet, pack, quote
 
 
 class Retriever:
-    """Keep one for each checkpoint: it remembers the files that it has read. Threads may share it."""
+    """Keep one for each checkpoint: it remembers the files that it read last. Threads may share it."""
 
     def __init__(self, tree: Tree, cache_directory: Path) -> None:
         self.tree = tree
@@ -44,6 +44,7 @@ class Retriever:
                 lambda: [(*one.location, one.reason) for one in self._choose(asked, budget_tokens, hidden)],
             )
             sources = {source.path: source for source in self._library.read(place[0] for place in places)}
+            self._library.trim()
             return [quote(sources[path], start, end, reason) for path, start, end, reason in places]
 
     def _choose(
