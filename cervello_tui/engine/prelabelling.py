@@ -41,6 +41,14 @@ class Tally:
     usage: Usage = field(default_factory=Usage)
 
 
+class Judges:
+    """Builds what the pre-labeler knows of a change, once. Keep it between calls of `prelabel` that come often."""
+
+    def __init__(self, engine: Engine) -> None:
+        # Two, since the calls under way may straddle a move from one change to the next.
+        self.of = lru_cache(maxsize=2)(partial(_judge, engine))
+
+
 def wants(finding: Finding, name: str) -> bool:
     """Whether this pre-labeler has yet to judge the finding. A missed defect is the owner's own, so it never does."""
     return finding.reviewer != MISSED and name not in finding.prelabels
@@ -66,6 +74,7 @@ async def prelabel(
     on_error: Callable[[Finding, CervelloError], object],
     *,
     fresh: bool = False,
+    judges: Judges | None = None,
     on_paid: Callable[[Usage], object] | None = None,
 ) -> None:
     """Ask for a finding whenever a call can start; return once there is none and no call is under way.
@@ -73,11 +82,12 @@ async def prelabel(
     `next_finding` gets the ids that it has already given. `on_result` gets the finding with its committed pre-label,
     which nobody has been shown. A failure that would last is raised; others go to `on_error`. Cancel it to pause.
     """
-    # Two, since the calls under way may straddle a move from one change to the next.
-    judge_of = lru_cache(maxsize=2)(partial(_judge, engine))
+    judge_of = (judges or Judges(engine)).of
     taken: set[str] = set()
     working: set[asyncio.Task[None]] = set()
     async with models.open_model(engine, name, fresh=fresh) as model:
+        # A few more than can be called, so that a prompt is ready when a call ends.
+        at_once = model.backend.concurrency + 2
 
         async def work(finding: Finding) -> None:
             try:
@@ -97,7 +107,7 @@ async def prelabel(
 
         try:
             while True:
-                while len(working) < model.backend.concurrency and not model.stopped and (each := next_finding(taken)):
+                while len(working) < at_once and not model.stopped and (each := next_finding(taken)):
                     taken.add(each.id)
                     working.add(asyncio.create_task(work(each)))
                 if not working:
@@ -148,7 +158,7 @@ def estimate(engine: Engine, name: str, waiting: Sequence[Finding]) -> float | N
 
     backend = models.backend_of(engine, name)
     sample = [_as_stored(engine, finding) for finding in waiting[:_SAMPLE]]
-    judge_of = lru_cache(partial(_judge, engine))
+    judge_of = Judges(engine).of
     requests = [judge_of(each.checkpoint).request(each, backend.room(ANSWER_TOKENS))[0] for each in sample]
     tokens = sum(estimate_tokens(request.system + request.prompt) for request in requests) // max(1, len(sample))
     price = backend.price(tokens, _USUAL_OUTPUT_TOKENS)

@@ -60,7 +60,7 @@ class Reply:
 
 class Backend(ABC):
     #: How many calls may be under way at once.
-    concurrency = 10
+    concurrency = 12
     #: Whether the server may answer one call at a time, so that a wait is not a hang.
     queues = False
     #: Tokens for the prompt and the answer together.
