@@ -105,9 +105,12 @@ class Bench:
             samples: dict[str, list[float]] = {"r": [], "J": [], "\x04": []}
             for number in range(3 * (KEYS if self.repo.name != "small" else 30)):
                 key = "rJ\x04"[number % 3]
-                before = _pane(terminal.text())
+                sign = _diff_rows if key == "\x04" else _position
+                before = sign(terminal.text())
                 terminal.send(key)
-                samples[key].append(terminal.wait_until(lambda text, before=before: _pane(text) != before))
+                terminal.wait_until(lambda text, sign=sign, before=before: sign(text) != before)
+                # A frame arrives in several pieces.
+                samples[key].append(terminal.settle(0.003))
                 terminal.settle(0.05)
             times = {"Scroll key, p95": p95(samples["\x04"]), "Next-finding key, p95": p95(samples["J"])}
             times["Label key, committed, p95"] = p95(samples["r"])
@@ -136,9 +139,13 @@ class Bench:
             return opened, opened + focused + terminal.wait_for(LAST_MARKER, timeout=180), terminal.peak_rss()
 
 
-def _pane(text: str) -> list[str]:
-    """The diff's lower rows. The list and the status change by themselves, and the top rows are painted first."""
-    return [row[:90] for row in text.split("\n")[-12:-4]]
+def _diff_rows(text: str) -> object:
+    return [row[:90] for row in text.split("\n")[2:-4]]
+
+
+def _position(text: str) -> object:
+    """Which finding is selected."""
+    return text.split("\n")[1][-12:]
 
 
 def measure(bench: Bench) -> dict[str, str]:

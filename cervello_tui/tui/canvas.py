@@ -4,6 +4,7 @@ Text given here is never read as markup, and its control characters are made vis
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, cast
 
 from rich.cells import cell_len
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 #: A run of text in one style.
 Part = tuple[str, Style]
+_SPACES = str.maketrans("\n\t", "  ")
 
 
 def width_of(parts: Iterable[Part]) -> int:
@@ -29,16 +31,28 @@ def width_of(parts: Iterable[Part]) -> int:
 
 def line(parts: Iterable[Part], width: int, paper: Style, right: Sequence[Part] = ()) -> Strip:
     """One line of exactly this width. `right` is set against the edge; the rest gives way, with an ellipsis."""
+    return _line(tuple(parts), width, paper, tuple(right))
 
-    def strip(parts: Iterable[Part]) -> Strip:
-        flat = ((printable(text[: 2 * width]).replace("\n", " ").replace("\t", " "), style) for text, style in parts)
-        return Strip([Segment(text, paper + style) for text, style in flat if text])
 
-    left, tail = strip(parts), strip(right)
-    room = max(0, width - tail.cell_length)
-    if left.cell_length > room > 0:
-        left = left.crop(0, room - 1) + Strip([Segment("…", paper)])
-    return (left.adjust_cell_length(room, paper) + tail).adjust_cell_length(width, paper)
+@lru_cache(maxsize=1024)
+def _line(parts: tuple[Part, ...], width: int, paper: Style, right: tuple[Part, ...]) -> Strip:
+    """Most lines are the same from one key to the next, and a strip keeps its rendered form."""
+
+    def segments(parts: Iterable[Part]) -> tuple[list[Segment], int]:
+        made = [
+            Segment(printable(text[: 2 * width].translate(_SPACES)), paper + style) for text, style in parts if text
+        ]
+        return made, Segment.get_line_length(made)
+
+    (left, used), (tail, kept) = segments(parts), segments(right)
+    if kept >= width:
+        return Strip(Segment.adjust_line_length(tail, width, paper), width)
+    room = width - kept
+    if used > room:
+        left = [*Segment.adjust_line_length(left, room - 1, paper), Segment("…", paper)]
+    elif used < room:
+        left.append(Segment(" " * (room - used), paper))
+    return Strip([*left, *tail], width)
 
 
 def tail_of(text: str, width: int) -> str:

@@ -26,6 +26,8 @@ class Tab(Widget):
     """
 
     DEFAULT_CSS = "Tab { height: 1fr; }"
+    # Its children cover it, so drawing its background would be wasted.
+    BLANK = True
     ACTIONS: ClassVar[tuple[Action, ...]] = ()
 
     @property

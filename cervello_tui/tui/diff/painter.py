@@ -103,10 +103,15 @@ class Painter:
         for piece in pieces[: self.wrap_to]:
             segments = _segments(piece, styles[start : start + len(piece)])
             start += len(piece)
-            strip = Strip([*gutter, *segments])
-            if strip.cell_length > width or (len(strips) == self.wrap_to - 1 and start < len(text)):
-                strip = strip.adjust_cell_length(width - 1, paper) + Strip([Segment("›", paper + palette.accent)])
-            strips.append(strip.adjust_cell_length(width, paper))
+            spare = room - cell_len(piece)
+            if spare < 0 or (len(strips) == self.wrap_to - 1 and start < len(text)):
+                segments = [
+                    *Segment.adjust_line_length(segments, room - 1, paper),
+                    Segment("›", paper + palette.accent),
+                ]
+            elif spare:
+                segments.append(Segment(" " * spare, paper))
+            strips.append(Strip([*gutter, *segments], len(numbers) + 3 + room).adjust_cell_length(width))
             gutter = [Segment(f"{'↪ ':>{len(numbers) + 3}}", paper + palette.faint)]
         return strips
 

@@ -1,8 +1,10 @@
 """The diff pane."""
 
+import asyncio
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
@@ -14,6 +16,7 @@ from textual.message import Message
 from textual.strip import Strip
 
 from cervello_tui.domain.change import Checkpoint, FileChange
+from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Location
 from cervello_tui.tui.canvas import Canvas, Part, line
 from cervello_tui.tui.diff.colours import Colours
@@ -24,6 +27,8 @@ from cervello_tui.tui.palette import PLAIN
 
 _NO_MARK: Part = (" ", PLAIN)
 _MARGIN = 3
+#: Long enough for the frame to reach the terminal first.
+_AHEAD_SECONDS = 0.004
 
 
 class Marker(NamedTuple):
@@ -50,6 +55,9 @@ class DiffView(Canvas):
         self.search: re.Pattern[str] | None = None
         #: Shown where there is no file.
         self.empty: Sequence[str] = ()
+        #: Where the user will probably go next.
+        self.upcoming: Location | None = None
+        self._painting_ahead: asyncio.Task[None] | None = None
         self._markers: dict[str, list[Marker]] = {}
         self._signs = lru_cache(maxsize=48)(self._signs_of)
         self._cited: tuple[int, range] = (-1, range(0))
@@ -94,15 +102,6 @@ class DiffView(Canvas):
             self._keeping_place(lambda: self.document.uncover(*found))
             self.jump(self.document.at(found[0], found[1].start if found[1] else None))
         self.repaint()
-
-    def prepare(self, location: Location) -> None:
-        """Paint ahead what `focus_on` would show, so that going there is quick."""
-        if found := self.document.rows_of(location):
-            width, height = self.outer_size
-            start = self.document.moved(self.document.at(found[0], found[1].start), -height // 3)
-            painter = self._painter(width, height)
-            for place in islice(self.document.walk(start), height):
-                self._lines(painter, place)
 
     @property
     def location(self) -> Location | None:
@@ -203,7 +202,28 @@ class DiffView(Canvas):
             lines += strips
             self._on_screen += [place] * len(strips)
         body = (lines[1:] + [Strip.blank(width - 1, palette.page)] * height)[: height - 1]
-        return [lines[0], *(strip + edge for strip, edge in zip(body, self._scroll_bar(height - 1), strict=True))]
+        edges = self._scroll_bar(height - 1)
+        self._painting_ahead = asyncio.create_task(self._paint_ahead(painter, height))
+        return [lines[0], *(Strip([*strip, edge], width) for strip, edge in zip(body, edges, strict=True))]
+
+    def repaint(self) -> None:
+        if self._painting_ahead:
+            self._painting_ahead.cancel()
+        super().repaint()
+
+    async def _paint_ahead(self, painter: Painter, height: int) -> None:
+        """Fill the cache with the upcoming place and the next half page, a row at a time so that no key waits."""
+        document, last = self.document, self._on_screen[-1]
+        await asyncio.sleep(_AHEAD_SECONDS)
+        # A damaged store is reported when its rows are really needed.
+        with suppress(CervelloError):
+            places: Iterable[Place] = islice(document.walk(last), height // 2)
+            if found := self.upcoming and document.rows_of(self.upcoming):
+                start = document.moved(document.at(found[0], found[1].start), -height // 3 - 1)
+                places = chain(islice(document.walk(start), height + 1), places)
+            for place in places:
+                self._lines(painter, place)
+                await asyncio.sleep(0)
 
     def _painter(self, width: int, height: int) -> Painter:
         wrap_to = max(2, height - 4) if self.wrap else 1
@@ -231,15 +251,12 @@ class DiffView(Canvas):
         markers = reversed(self._markers.get(layout.file.path, ()))
         return {layout.diff.row_of(marker.location.start_line): (marker.sign, marker.style) for marker in markers}
 
-    def _scroll_bar(self, height: int) -> list[Strip]:
+    def _scroll_bar(self, height: int) -> list[Segment]:
         palette = self.palette
         first, last = (
             min(height - 1, int(height * self.document.fraction(place))) for place in (self.top, self._on_screen[-1])
         )
-        thumb, track = (
-            Strip([Segment(*part)], 1)
-            for part in (("┃", palette.page + palette.accent), ("│", palette.page + palette.faint))
-        )
+        thumb, track = Segment("┃", palette.page + palette.accent), Segment("│", palette.page + palette.faint)
         return [thumb if first <= y <= last else track for y in range(height)]
 
     def _colour_later(self, read: Callable[[], None]) -> None:

@@ -119,7 +119,7 @@ class Picker(Member):
     async def _preview(self, name: str) -> "Preview":
         from cervello_tui.engine import reviewing
 
-        return await reviewing.preview(self.engine, self.tab.checkpoint, name)
+        return await reviewing.preview(self.engine, self.tab.checkpoint, name, quick=True)
 
     def _preview_lines(self, preview: "Preview") -> list[Paragraph]:
         files = [*preview.files, *(f"{path} (in part, as context)" for path in preview.context_files)]

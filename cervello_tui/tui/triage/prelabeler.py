@@ -32,6 +32,7 @@ class Prelabeler(Member):
         #: Alarms that are done or have failed since the last start.
         self._tried: set[str] = set()
         self._failures = 0
+        self._judges = prelabelling.Judges(self.engine)
 
     def start(self) -> None:
         if self._job:
@@ -75,6 +76,7 @@ class Prelabeler(Member):
             next_finding,
             lambda *_: post(self._answered),
             lambda _, error: post(self._failed, str(error)),
+            judges=self._judges,
         )
 
     def _answered(self) -> None:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import Container
-from textual.timer import Timer
 
 from cervello_tui.domain.change import ChangeSpec, Checkpoint, FileChange
 from cervello_tui.domain.finding import Finding
@@ -29,8 +28,6 @@ from cervello_tui.tui.triage.worklist import Worklist
 
 if TYPE_CHECKING:
     from cervello_tui.tui.triage.crew import Crew
-
-_LOOK_AHEAD_SECONDS = 0.02
 
 
 class TriageTab(Tab):
@@ -65,7 +62,6 @@ class TriageTab(Tab):
         self.files: LineList[FileChange] = LineList(self._file_row, id="files")
         self.list: LineList[Finding] = LineList(self._finding_row, id="findings")
         self.detail = TextPane(id="detail")
-        self._look_ahead: Timer | None = None
 
     def compose(self) -> ComposeResult:
         yield self.files
@@ -96,7 +92,8 @@ class TriageTab(Tab):
         return crew
 
     def handler(self, action_id: str) -> Callable[[], object]:
-        self.call_after_refresh(self._follow_cursor)
+        if self.files.display or action_id == "file_list":
+            self.call_after_refresh(self._follow_cursor)
         return (
             self.diff_keys.handler(action_id)
             or getattr(self, f"action_{action_id}", None)
@@ -142,10 +139,10 @@ class TriageTab(Tab):
         self._show_heading()
         self._show_detail(keep_place=not move)
         self.workbench.footer.repaint()
-        if move:
-            if self._look_ahead:
-                self._look_ahead.stop()
-            self._look_ahead = self.set_timer(_LOOK_AHEAD_SECONDS, self._prepare_next)
+        if move and finding:
+            self.diff.upcoming = self.worklist.rows[((self.worklist.index or 0) + 1) % len(self.worklist.rows)].location
+            if self.started:
+                self.call_after_refresh(self.crew.prelabeler.nudge)
 
     def show_list(self, only: str | None = None) -> None:
         """Show changed findings, all of them or one path's, and move nothing."""
@@ -218,13 +215,6 @@ class TriageTab(Tab):
         self.detail.heading = (about, [(f"{finding.id[:8]} ", palette.muted)])
         roomy = self.app.size.height >= 32 and self.app.size.width >= 100
         self.detail.show(detail(finding, palette, assisted=self.assisted, roomy=roomy), keep_place=keep_place)
-
-    def _prepare_next(self) -> None:
-        worklist = self.worklist
-        if worklist.index is not None and worklist.index + 1 < len(worklist.rows) and self.workbench.keys.empty():
-            self.diff.prepare(worklist.rows[worklist.index + 1].location)
-        if self.started:
-            self.crew.prelabeler.nudge()
 
     def _follow_cursor(self) -> None:
         if self.files.display and self.files.index != self.diff.cursor.file:
