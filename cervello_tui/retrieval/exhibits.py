@@ -60,7 +60,9 @@ def _rows_about(diff: FileDiff, start_line: int, end_line: int, tokens: int) -> 
     """The cited rows, then their nearest neighbours, as far as they fit."""
     first, last = diff.row_of(start_line), diff.row_of(end_line)
     rows = []
-    for row in sorted(diff.widen(range(first, last + 1), _ROWS_AROUND), key=lambda row: max(first - row, row - last, 0)):
+    for row in sorted(
+        diff.widen(range(first, last + 1), _ROWS_AROUND), key=lambda row: max(first - row, row - last, 0)
+    ):
         tokens -= estimate_tokens(diff.lines[row][:_LONG_LINE]) + 3
         if tokens < 0 and rows:
             break
