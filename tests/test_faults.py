@@ -213,8 +213,9 @@ def test_the_editor_opens_at_the_line_and_the_workbench_comes_back(many, tmp_pat
     editor.chmod(0o755)
     with Terminal(CERVELLO, cwd=many.root, env=os.environ | {"EDITOR": str(editor)}) as terminal:
         terminal.wait_for("labelled")
+        many.write({"a.txt": "inserted since\n" + (many.root / "a.txt").read_text()})
         terminal.send("JJe")
         terminal.wait_for("to review your edits")
         terminal.send("r")
         terminal.wait_for(f"1/{LINES} labelled")
-    assert (tmp_path / "opened").read_text() == f"+3 {many.root}/a.txt\n"
+    assert (tmp_path / "opened").read_text() == f"+4 {many.root}/a.txt\n"

@@ -41,7 +41,7 @@ def command(spec: ChangeSpec, choices: "Choices", every_change: bool, fresh: boo
     if not (name := models.chosen(engine, "labeler")):
         raise CervelloError("No pre-labeler is chosen. Name one with --labeler; `cervello doctor` lists the models.")
     found = prelabelling.judgeable(engine, None if every_change else changes.capture(engine, spec))
-    waiting = [finding for finding in found if fresh or prelabelling.wants(finding, name)]
+    waiting = [finding for finding in found if fresh or finding.wants_prelabel(name)]
 
     def describe() -> str:
         files = listed(sorted({finding.location.path for finding in waiting}), 50)

@@ -22,7 +22,8 @@ Result = TypeVar("Result")
 
 def open_workbench(spec: ChangeSpec, choices: Choices, then: "Callable[[Workbench], object] | None" = None) -> NoReturn:
     """`then`, plain or async, is called once the workbench is up."""
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    # Textual draws on stderr.
+    if not all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
         open_engine(choices)
         raise CervelloError(
             "The workbench needs a terminal. Without one, use `cervello review` or `cervello findings`."
@@ -32,6 +33,8 @@ def open_workbench(spec: ChangeSpec, choices: Choices, then: "Callable[[Workbenc
     opened: Callable[[], Opening] = _in_child(lambda: open_change(open_engine(choices), spec))
     # Textual paints on a timer; at its default of 60 a second, a key can wait a whole frame before work on it starts.
     os.environ.setdefault("TEXTUAL_FPS", "500")
+    # For this long after an Escape, the next key would be taken for part of it.
+    os.environ.setdefault("ESCDELAY", "15")
     from cervello_tui.tui.actions import unknown_ids
     from cervello_tui.tui.app import Workbench
 

@@ -3,3 +3,8 @@
 
 class CervelloError(Exception):
     """Something that the user can mend. The message gives the cause, then the cure."""
+
+
+def explained(error: Exception) -> str:
+    """A message for any failure of background work, which has nowhere to raise to."""
+    return str(error) if isinstance(error, CervelloError | OSError) else f"Unexpected {type(error).__name__}: {error}"

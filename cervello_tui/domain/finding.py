@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, get_args
 
 from cervello_tui.domain.label import Label, Mark, MarkKind, Verdict, latest, owners_verdict
+from cervello_tui.domain.reviewer import MISSED
 
 Category = Literal[
     "logic",
@@ -126,9 +127,17 @@ class Finding(Claim):
         """By pre-labeler. A surface that shows one must first call `engine.labelling.reveal`."""
         return latest(self.labels, "model")
 
+    def wants_prelabel(self, labeler: str) -> bool:
+        """Whether it has yet to judge this. A missed defect is the owner's own, so it never does."""
+        return self.reviewer != MISSED and labeler not in self.prelabels
+
+    def shown_to(self, owner: str) -> set[str]:
+        """The pre-labelers whose answers this owner has been shown."""
+        return {mark.text for mark in self.marks if mark.kind == "shown" and mark.by == owner}
+
     @property
     def shown(self) -> tuple[str, ...]:
-        """The pre-labelers whose answers have been shown."""
+        """The pre-labelers whose answers have been shown to anyone."""
         return tuple(sorted({mark.text for mark in self.marks if mark.kind == "shown"}))
 
     @property

@@ -1,7 +1,9 @@
 """What model work costs, and the cap on it."""
 
 import threading
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -27,22 +29,42 @@ def money(dollars: float | None) -> str:
     return f"${dollars:.4f}" if 0 < dollars < 0.01 else f"${dollars:,.2f}"
 
 
+@dataclass
+class Account:
+    spent: float = 0.0
+    reservations: list[float] = field(default_factory=list)
+
+
 class Budget:
     """The cap for one command or launch. A call reserves its worst case, so calls at once cannot pass it."""
 
     def __init__(self, cap: float) -> None:
         self.cap = cap
-        self.spent = 0.0
-        self.reservations: list[float] = []
+        self._own = Account()
         self._lock = threading.Lock()
 
+    @property
+    def spent(self) -> float:
+        with self._account() as account:
+            return account.spent
+
+    @property
+    def reservations(self) -> list[float]:
+        with self._account() as account:
+            return account.reservations.copy()
+
     def reserve(self, dollars: float) -> bool:
-        with self._lock:
-            if fits := not dollars or self.spent + sum(self.reservations) + dollars <= self.cap:
-                self.reservations.append(dollars)
+        with self._account() as account:
+            if fits := not dollars or account.spent + sum(account.reservations) + dollars <= self.cap:
+                account.reservations.append(dollars)
             return fits
 
     def settle(self, reserved: float, spent: float) -> None:
+        with self._account() as account:
+            account.reservations.remove(reserved)
+            account.spent += spent
+
+    @contextmanager
+    def _account(self) -> Iterator[Account]:
         with self._lock:
-            self.reservations.remove(reserved)
-            self.spent += spent
+            yield self._own

@@ -54,8 +54,11 @@ class Engine:
     def elsewhere(self, repository: Repository, store_directory: Path, choices: Choices) -> "Engine":
         """An engine on another repository and store, with the same settings and under the same cap."""
         other = Engine(repository, store_directory, self.config, choices)
-        vars(other)["budget"] = self.budget
+        other.spend_from(self.budget)
         return other
+
+    def spend_from(self, budget: Budget) -> None:
+        vars(self)["budget"] = budget
 
     @property
     def repo(self) -> Repository:
@@ -77,7 +80,7 @@ class Engine:
     def strategy(self) -> Strategy:
         return self.choices.strategy or self.config.strategy
 
-    @property
+    @cached_property
     def owner(self) -> str:
         """Who signs labels: git's `user.email`, else the login name."""
         return self.repo.settings.get("user.email", "").strip().lower() or getpass.getuser()

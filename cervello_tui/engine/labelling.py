@@ -20,7 +20,11 @@ def label(engine: Engine, finding: Finding, verdict: Verdict | None, *, reveal_a
     """Commit the owner's verdict, or take it back with None. It records which pre-labels had been shown."""
     with engine.store.transaction():
         # Another process may have shown one since this finding was loaded.
-        seen = refreshed(engine, finding).shown
+        finding = refreshed(engine, finding)
+        if own_label(engine, finding):
+            # Its pre-labels are in the agreement table by now, where a count can give them away.
+            finding = reveal(engine, finding)
+        seen = tuple(sorted(finding.shown_to(engine.owner)))
         labels.add_label(engine.store, finding.alarm, Label(engine.owner, "owner", verdict, seen=seen))
         return reveal(engine, finding) if reveal_after else refreshed(engine, finding)
 
@@ -35,14 +39,14 @@ def reveal(engine: Engine, finding: Finding) -> Finding:
     """Record that the finding's pre-labels are about to be shown. Labels made after this are not blind."""
     with engine.store.transaction():
         finding = refreshed(engine, finding)
-        unseen = sorted(finding.prelabels.keys() - set(finding.shown))
+        unseen = sorted(finding.prelabels.keys() - finding.shown_to(engine.owner))
         marks = [labels.add_mark(engine.store, finding.alarm, Mark("shown", engine.owner, by)) for by in unseen]
     return replace(finding, marks=(*finding.marks, *marks))
 
 
 def reveal_all(engine: Engine, findings: Sequence[Finding]) -> list[Finding]:
     """`reveal` in one write, for the pre-labels that these findings were loaded with."""
-    unseen = {finding.alarm: sorted(finding.prelabels.keys() - set(finding.shown)) for finding in findings}
+    unseen = {one.alarm: sorted(one.prelabels.keys() - one.shown_to(engine.owner)) for one in findings}
     at = now()
     marks = {alarm: [Mark("shown", engine.owner, by, at) for by in names] for alarm, names in unseen.items() if names}
     labels.insert_marks(engine.store, ((alarm, mark) for alarm, new in marks.items() for mark in new))

@@ -49,11 +49,6 @@ class Judges:
         self.of = lru_cache(maxsize=2)(partial(_judge, engine))
 
 
-def wants(finding: Finding, name: str) -> bool:
-    """Whether this pre-labeler has yet to judge the finding. A missed defect is the owner's own, so it never does."""
-    return finding.reviewer != MISSED and name not in finding.prelabels
-
-
 def judgeable(engine: Engine, checkpoint: Checkpoint | None) -> list[Finding]:
     """The change's findings or, given None, those of every change whose code is stored. Unlabelled ones come first."""
     if checkpoint:
@@ -92,7 +87,7 @@ async def prelabel(
         async def work(finding: Finding) -> None:
             try:
                 record = _as_stored(engine, finding)
-                if fresh or wants(record, model.name):
+                if fresh or record.wants_prelabel(model.name):
                     label = await judge_of(record.checkpoint).label(model, record)
                     labels.add_label(engine.store, finding.alarm, label)
             except StoreError:

@@ -75,6 +75,8 @@ class Workbench(App[None]):
             self.call_after_refresh(self.attempt, self._then, self)
 
     def on_unmount(self) -> None:
+        if self.triage.started:
+            self.triage.crew.worker.stop()
         self.background.stop()
 
     # Keys

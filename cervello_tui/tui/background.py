@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.errors import explained
 
 if TYPE_CHECKING:
     from cervello_tui.tui.app import Workbench
@@ -41,9 +41,7 @@ class Background:
             try:
                 result = await work()
             except Exception as error:
-                expected = isinstance(error, CervelloError | OSError)
-                message = str(error) if expected else f"Unexpected {type(error).__name__}: {error}"
-                self.post(failed or self._workbench.complain, message)
+                self.post(failed or self._workbench.complain, explained(error))
             else:
                 if done:
                     self.post(done, result)

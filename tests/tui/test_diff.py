@@ -78,6 +78,13 @@ async def test_long_lines_wrap_or_scroll(project):
         assert "finish" in ui.text() and "start" not in ui.text()
 
 
+async def test_search_scrolls_sideways_to_its_match(project):
+    project.write({"a.txt": "x" * 300 + "needle\n"})
+    async with workbench(project) as ui:
+        await ui.press("/", *"needle", "enter")
+        assert "xneedle" in ui.text()
+
+
 @pytest.mark.parametrize(("path", "opening", "closing"), [("a.py", 'x = """', '"""'), ("a.lua", "x = [[", "]]")])
 async def test_colour_is_right_far_inside_a_multi_line_string(project, path, opening, closing):
     filler = "text\n" * 40

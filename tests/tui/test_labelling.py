@@ -125,3 +125,37 @@ async def test_copy_gives_an_agent_the_finding_and_its_code_but_no_prelabel(prel
         copied = ui.app.clipboard
     assert "a.py:10" in copied and "Why alpha fails" in copied and "10 + value_10 = 'ten'" in copied
     assert "reason about" not in copied
+
+
+async def test_a_teammate_s_sight_of_a_prelabel_does_not_unblind_this_owner(prelabelled):
+    prelabelled.git("config", "user.email", "other@example.com")
+    labelling.label(prelabelled.engine(), prelabelled.found[0], "unsure", reveal_after=True)
+    prelabelled.git("config", "--unset", "user.email")
+    async with workbench(prelabelled) as ui:
+        await ui.press("K")
+        assert "unsure, by other@example.com" in ui.text() and "reason about" not in ui.text()
+        await ui.press("r")
+    assert prelabelled.stored()["alpha"].labels[-1].blind
+
+
+def test_a_second_thought_is_not_blind_once_the_pair_is_in_the_agreement_table(prelabelled):
+    first = labelling.label(prelabelled.engine(), prelabelled.found[0], "real")
+    second = labelling.label(prelabelled.engine(), first, "false_positive")
+    assert [label.blind for label in second.labels if label.kind == "owner"] == [True, False]
+
+
+async def test_the_last_label_can_get_a_note_and_says_when_it_is_changed(change):
+    async with workbench(change) as ui:
+        await ui.press("f", ";", *"why", "enter", "r", "r", "f")
+        assert "false positive (was real, all labelled)  gamma" in ui.text()
+    assert change.stored()["alpha"].note == "why"
+
+
+async def test_undo_first_shows_a_finding_that_is_no_longer_listed(change):
+    async with workbench(change) as ui:
+        await ui.press("r")
+        change.write({"a.py": (change.root / "a.py").read_text().replace("'ten'", "'mended'")})
+        await ui.press("ctrl+r", "z")
+        assert change.verdicts()["alpha"] == "real" and selected(ui) == "alpha"
+        await ui.press("z")
+        assert change.verdicts()["alpha"] is None

@@ -74,3 +74,32 @@ async def test_a_failing_or_hanging_prelabeler_does_not_stop_the_keys(change, mo
         model_server.answer = "hang"
         await ui.press("P", "r", "f")
         assert "2/3 labelled" in ui.text() and "pre-labelling…" in ui.text()
+
+
+async def test_the_worker_s_death_is_named_and_labelling_goes_on(change):
+    async with workbench(change) as ui:
+        ui.app.triage.crew.worker._process.kill()
+        await ui.press("ctrl+r")
+        await ui.until("The background process has ended")
+        await ui.press("r")
+    assert change.verdicts()["alpha"] == "real"
+
+
+async def test_a_module_in_the_repository_is_never_imported(change, monkeypatch):
+    change.write({"asyncio.py": "open('ran', 'w')\n", "peewee.py": "open('ran', 'w')\n"})
+    monkeypatch.chdir(change.root)
+    async with workbench(change) as ui:
+        assert "did not finish" not in ui.text() and not (change.root / "ran").exists()
+
+
+async def test_verifying_with_a_test_of_one_s_own(project, needs):
+    needs("bwrap")
+    project.commit({"calc.py": "def double(x):\n    return x * 2\n"})
+    project.write({"calc.py": "def double(x):\n    return x * 3\n"})
+    project.raise_findings(claim("calc.py", 2, "triples"))
+    test = project.root.parent / "test_double.py"
+    test.write_text("from calc import double\n\n\ndef test_double():\n    assert double(2) == 4\n")
+    async with workbench(project) as ui:
+        await ui.press("v", *"../test_double.py", "enter")
+        await ui.until("verified triples")
+        assert "Evidence: test" in ui.text()

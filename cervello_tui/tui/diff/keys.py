@@ -36,6 +36,7 @@ DIFF_ACTIONS = (
 _WHOLE_FILE = 10**9
 _CONTEXTS = (0, 3, 10, 30, _WHOLE_FILE)
 _SHIFT = 16
+_GUTTER = 16
 
 
 class DiffKeys:
@@ -121,6 +122,10 @@ class DiffKeys:
             raise CervelloError("No line of the diff matches.")
         view.workbench.say()
         view.jump(place)
+        if (source := view.document[place].source) is not None and not view.wrap:
+            found = view.search.search(view.document.layout(place.file).diff.lines[source])
+            room = view.size.width // (2 if view.document.side_by_side else 1) - _GUTTER
+            view.shift = max(0, found.start() - room // 2) if found and found.end() > room else 0
 
     def action_side_by_side(self) -> None:
         self.view.reshape(self.view.document.context, not self.view.document.side_by_side)

@@ -99,6 +99,7 @@ class DiffView(Canvas):
         self._cited, self._caption = found or (-1, range(0)), caption
         self._cited_style = caption[0][1] if caption else self.palette.accent
         if found and move:
+            self.shift = 0
             self._keeping_place(lambda: self.document.uncover(*found))
             self.jump(self.document.at(found[0], found[1].start if found[1] else None))
         self.repaint()

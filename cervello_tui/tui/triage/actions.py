@@ -15,6 +15,7 @@ TRIAGE_ACTIONS = (
     Action("detail_down", "pagedown", "Scroll the detail down"),
     Action("detail_up", "pageup", "Scroll the detail up"),
     Action("note", "c", "Write a note on the finding", "note"),
+    Action("note_last", ";", "Write a note on the finding that you just labelled"),
     Action("dismiss", "d", "Dismiss the finding, or bring it back"),
     Action("confirm", "C", "Confirm the finding, or take that back"),
     Action("missed", "m", "Mark a missed defect at the diff cursor", "missed"),

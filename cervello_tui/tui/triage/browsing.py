@@ -21,7 +21,7 @@ class Choice(NamedTuple):
 
 class Browsing(Member):
     async def action_read_finding(self) -> None:
-        shown = detail(self.finding, self.tab.palette, assisted=self.tab.assisted, roomy=True)
+        shown = detail(self.finding, self.tab.palette, self.engine.owner, roomy=True)
         await self.workbench.read(f"{self.finding.severity} · {self.finding.category}", shown)
 
     async def action_filter(self) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from cervello_tui.engine.worker import Worker
 from cervello_tui.tui.canvas import Part
 from cervello_tui.tui.triage.browsing import Browsing
 from cervello_tui.tui.triage.deciding import Deciding
@@ -19,13 +20,22 @@ if TYPE_CHECKING:
 
 class Crew:
     def __init__(self, tab: "TriageTab") -> None:
+        self.worker = Worker(tab.engine)
         self.source = Source(tab)
         self.deciding = Deciding(tab)
         self.reviews = Reviews(tab)
         self.prelabeler = Prelabeler(tab)
         self.picker = Picker(tab)
         self.proofs = Proofs(tab)
-        self._members = (*vars(self).values(), Browsing(tab), Tools(tab))
+        self._members = (
+            self.deciding,
+            self.reviews,
+            self.prelabeler,
+            self.picker,
+            self.proofs,
+            Browsing(tab),
+            Tools(tab),
+        )
 
     def start(self) -> None:
         self.picker.introduce()

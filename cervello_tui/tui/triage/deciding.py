@@ -23,18 +23,19 @@ class Undo(NamedTuple):
     what: str
     #: Returns the finding as it then is, if it was about one.
     run: Callable[[], Finding | None]
+    about: Finding | None = None
 
 
 class Deciding(Member):
     def __init__(self, tab: "TriageTab") -> None:
         super().__init__(tab)
         self._undos: list[Undo] = []
+        self._last_labelled: Finding | None = None
 
     def uncovered(self, finding: Finding) -> Finding:
         """Before the detail pane shows a finding's pre-labels, have the store record that."""
-        if (self.tab.assisted or labelling.own_label(self.engine, finding)) and finding.prelabels.keys() - set(
-            finding.shown
-        ):
+        unseen = finding.prelabels.keys() - finding.shown_to(self.engine.owner)
+        if unseen and (self.tab.assisted or labelling.own_label(self.engine, finding)):
             finding = self._took(labelling.reveal(self.engine, finding))
         return finding
 
@@ -52,22 +53,36 @@ class Deciding(Member):
         self.tab.show_selected(move=False)
 
     def _label(self, verdict: Verdict) -> None:
-        finding = self._set_label(self.finding, verdict)
-        self.workbench.say(*rows.decided(finding, verdict, self.tab.palette, self.tab.size.width))
-        self.tab.crew.prelabeler.also(finding)
+        before = labelling.own_label(self.engine, self.finding)
+        finding = self._last_labelled = self._set_label(self.finding, verdict)
         following = self.tab.worklist.next_unlabelled()
-        self.tab.show_selected(move=False) if following is None else self.tab.select(following)
+        remarks = [f"was {spoken(before)}"] * (before not in (None, verdict)) + ["all labelled"] * (following is None)
+        self.workbench.say(*rows.decided(finding, verdict, ", ".join(remarks), self.tab.palette, self.tab.size.width))
+        self.tab.crew.prelabeler.also(finding)
+        if following is None:
+            self.tab.show_selected(move=False)
+            self.tab.crew.prelabeler.nudge()
+        else:
+            self.tab.select(following)
 
     def _set_label(self, finding: Finding, verdict: Verdict | None) -> Finding:
         before = labelling.own_label(self.engine, finding)
         labelled = labelling.label(self.engine, finding, verdict, reveal_after=verdict is not None)
-        self._undos.append(Undo(spoken(verdict), partial(labelling.label, self.engine, finding, before)))
+        self._undos.append(Undo(spoken(verdict), partial(labelling.label, self.engine, finding, before), finding))
         self.tab.crew.source.count_unexported()
         return self._took(labelled)
 
     def action_undo(self) -> None:
         if not self._undos:
             raise CervelloError("There is nothing to undo.")
+        if (about := self._undos[-1].about) and key_of(about) not in self.tab.worklist.all:
+            # Nothing is undone out of sight.
+            self.tab.show_findings([about.id], "To undo")
+            keys = self.workbench.key_of("undo"), self.workbench.key_of("back")
+            self.workbench.say(
+                "Your last decision was on this finding. Press {} again to undo it, or {} to go back.".format(*keys)
+            )
+            return
         finding = self._undos[-1].run()
         undone = self._undos.pop()
         self.workbench.say(f"Undid {undone.what}" + (f": {finding.title}" if finding else "."))
@@ -80,11 +95,19 @@ class Deciding(Member):
             self.tab.show_list()
 
     async def action_note(self) -> None:
-        finding = self.finding
+        await self._note(self.finding)
 
+    async def action_note_last(self) -> None:
+        if not self._last_labelled:
+            raise CervelloError("You have not labelled a finding yet.")
+        await self._note(labelling.refreshed(self.engine, self._last_labelled))
+
+    async def _note(self, finding: Finding) -> None:
         def write(text: str) -> None:
             self._took(labelling.mark(self.engine, finding, "note", text.strip()))
-            self._undos.append(Undo("the note", partial(labelling.mark, self.engine, finding, "note", finding.note)))
+            self._undos.append(
+                Undo("the note", partial(labelling.mark, self.engine, finding, "note", finding.note), finding)
+            )
             self.tab.show_selected(move=False)
 
         await self.workbench.ask(f"Note on: {finding.title}", write, finding.note)
@@ -101,7 +124,7 @@ class Deciding(Member):
         if finding.verb:
             before = "dismiss" if finding.verb.kind == "dismiss" else "confirm"
         changed = self._took(labelling.mark(self.engine, finding, "restore" if before == verb else verb))
-        self._undos.append(Undo(verb, partial(labelling.mark, self.engine, finding, before)))
+        self._undos.append(Undo(verb, partial(labelling.mark, self.engine, finding, before), finding))
         self.workbench.say(f"{f'No longer {done.lower()}' if before == verb else done}: {finding.title}")
         if changed.hidden:
             self.tab.worklist.apply_filters()
@@ -121,7 +144,7 @@ class Deciding(Member):
         named = [category for category in CATEGORIES if category == "_".join(lead.lower().split())]
         title, category = (rest, named[0]) if named else (answer, "other")
         finding = labelling.missed(self.engine, checkpoint, location, title, category)
-        self._undos.append(Undo("the missed defect", partial(labelling.label, self.engine, finding, None)))
+        self._undos.append(Undo("the missed defect", partial(labelling.label, self.engine, finding, None), finding))
         self.tab.crew.source.reload()
         self.workbench.say(f"Marked a missed defect at {location}. This change now counts toward recall.")
 

@@ -7,11 +7,11 @@ from cervello_tui.tui.text_pane import Paragraph
 from cervello_tui.tui.triage.rows import visible_prelabels
 
 
-def detail(finding: Finding, palette: Palette, *, assisted: bool, roomy: bool) -> list[Paragraph]:
+def detail(finding: Finding, palette: Palette, owner: str, *, roomy: bool) -> list[Paragraph]:
     """Where there is little room, the title is left to the list and the scenario comes first."""
     about: list[Paragraph] = [[(str(finding.location), palette.accent)], [(" · ".join(facts(finding)), palette.muted)]]
     body: list[Paragraph] = []
-    for heading, text in sections(finding, visible_prelabels(finding, assisted)):
+    for heading, text in sections(finding, visible_prelabels(finding, owner)):
         if roomy:
             body += [[], [(heading, palette.accent + BOLD)], [(text, PLAIN)]]
         else:

@@ -1,11 +1,10 @@
 """Choosing the models, and agreeing to send code to a remote one. Nothing here opens by itself."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.spend import money
-from cervello_tui.engine import models
+from cervello_tui.engine import jobs, models
 from cervello_tui.engine.models import Offer, Role
 from cervello_tui.providers.names import NONE, canonical, destination
 from cervello_tui.tui.line_list import RowParts
@@ -14,7 +13,6 @@ from cervello_tui.tui.text_pane import Paragraph
 from cervello_tui.tui.triage.member import Member
 
 if TYPE_CHECKING:
-    from cervello_tui.engine.reviewing import Preview
     from cervello_tui.tui.triage.tab import TriageTab
 
 _ROLES: tuple[Role, ...] = ("model", "labeler")
@@ -58,7 +56,7 @@ class Picker(Member):
             await self._agree_then_use(asked, waiting, remember=False)
             return
         self.workbench.say("Looking for models…")
-        offers = [Offer(NONE, False), *await self.workbench.background.wait(lambda: models.available(self.engine))]
+        offers = [Offer(NONE, False), *await self.workbench.background.wait(self.in_worker(jobs.offers, None))]
         self.workbench.say()
         await self._choose("model", offers, {})
 
@@ -105,7 +103,9 @@ class Picker(Member):
                     ]
                 ]
             if name == picked["model"]:
-                lines += self._preview_lines(await self.workbench.background.wait(partial(self._preview, name)))
+                preview = self.in_worker(jobs.preview, None, jobs.Packed.of(self.engine, self.tab.checkpoint), name)
+                summary, files = await self.workbench.background.wait(preview)
+                lines += [[(summary, PLAIN)], *([(f"  {file}", self.tab.palette.muted)] for file in files)]
             lines.append([])
         lines.append([(f"Spending stops at {money(self.engine.budget.cap)} for each launch.", PLAIN)])
 
@@ -115,15 +115,6 @@ class Picker(Member):
             self._use(picked, remember)
 
         return await self.workbench.read("Send code off this machine?", lines, "agree, for this repository", agree)
-
-    async def _preview(self, name: str) -> "Preview":
-        from cervello_tui.engine import reviewing
-
-        return await reviewing.preview(self.engine, self.tab.checkpoint, name, quick=True)
-
-    def _preview_lines(self, preview: "Preview") -> list[Paragraph]:
-        files = [*preview.files, *(f"{path} (in part, as context)" for path in preview.context_files)]
-        return [[(preview.summary, PLAIN)], *([(f"  {file}", self.tab.palette.muted)] for file in files)]
 
     def _use(self, picked: dict[Role, str | None], remember: bool) -> None:
         if remember:

@@ -1,13 +1,12 @@
 """Keeps the pre-labeler just ahead of the owner, so that nothing is spent on findings that they never reach."""
 
-from collections.abc import Container
 from concurrent.futures import Future
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Finding
-from cervello_tui.engine import prelabelling
+from cervello_tui.engine import jobs
 from cervello_tui.tui.canvas import Part
 from cervello_tui.tui.palette import BOLD
 from cervello_tui.tui.triage.member import Member
@@ -25,14 +24,12 @@ class Prelabeler(Member):
         self._name: str | None = None
         self._paused = False
         self._job: Future[None] | None = None
-        #: Read by the background thread, so it is replaced whole, never changed.
         self._wanted: list[Finding] = []
         #: Labelled before their pre-labels were ready. Without those, agreement would leave the quick decisions out.
         self._overtaken: list[Finding] = []
         #: Alarms that are done or have failed since the last start.
         self._tried: set[str] = set()
         self._failures = 0
-        self._judges = prelabelling.Judges(self.engine)
 
     def start(self) -> None:
         if self._job:
@@ -47,50 +44,34 @@ class Prelabeler(Member):
 
     def nudge(self) -> None:
         """The owner has moved, or there are new findings."""
-        if not self._name or self._paused:
-            return
-        worklist = self.tab.worklist
-        ahead = islice((row for number in worklist.onward() if not (row := worklist.rows[number]).label), AHEAD)
-        self._overtaken = list(filter(self._needs, self._overtaken))
-        self._wanted = list(filter(self._needs, chain(ahead, self._overtaken)))
-        if self._wanted and not self._job:
-            self._job = self.workbench.background.run(self._work, self._ended, self._stopped)
+        worklist, wanted = self.tab.worklist, []
+        if self._name and not self._paused:
+            ahead = islice((row for number in worklist.onward() if not (row := worklist.rows[number]).label), AHEAD)
+            self._overtaken = list(filter(self._needs, self._overtaken))
+            wanted = list(filter(self._needs, chain(ahead, self._overtaken)))
+        if wanted != self._wanted:
+            self._wanted = wanted
+            self.workbench.background.run(self.in_worker(jobs.want, None, wanted))
+        if wanted and self._name and not self._job:
+            work = self.in_worker(jobs.prelabel, self._answered, self._name)
+            self._job = self.workbench.background.run(work, self._ended, self._stopped)
             self.workbench.footer.repaint()
 
     def _needs(self, finding: Finding) -> bool:
-        return finding.alarm not in self._tried and prelabelling.wants(finding, self._name or "")
+        return finding.alarm not in self._tried and finding.wants_prelabel(self._name or "")
 
-    async def _work(self) -> None:
-        name, tried, post = self._name, self._tried, self.workbench.background.post
-
-        def next_finding(busy: Container[str]) -> Finding | None:
-            if self._paused or not (finding := next((row for row in self._wanted if row.alarm not in tried), None)):
-                return None
-            tried.add(finding.alarm)
-            return finding
-
-        assert name is not None
-        await prelabelling.prelabel(
-            self.engine,
-            name,
-            next_finding,
-            lambda *_: post(self._answered),
-            lambda _, error: post(self._failed, str(error)),
-            judges=self._judges,
-        )
-
-    def _answered(self) -> None:
-        self.tab.crew.source.catch_up()
-
-    def _failed(self, message: str) -> None:
-        self._failures += 1
-        if not self.error:
-            self.workbench.complain(f"Pre-labeler: {message}")
-        self.error = f"Pre-labeler: {message}"
-        self.workbench.footer.repaint()
+    def _answered(self, alarm: str, error: str) -> None:
+        self._tried.add(alarm)
+        if error:
+            self._failures += 1
+            if not self.error:
+                self.workbench.complain(f"Pre-labeler: {error}")
+            self.error = f"Pre-labeler: {error}"
+            self.workbench.footer.repaint()
 
     def _ended(self, _: None) -> None:
         self._job = None
+        self.tab.crew.source.catch_up()
         self.nudge()
         self.workbench.footer.repaint()
 
@@ -107,6 +88,7 @@ class Prelabeler(Member):
         self._paused = not self._paused
         if not self._paused and not self._job:
             self.start()
+        self.nudge()
         self.workbench.say("The pre-labeler is paused." if self._paused else "The pre-labeler goes on.")
 
     def status(self) -> list[list[Part]]:

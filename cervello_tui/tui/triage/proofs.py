@@ -5,15 +5,13 @@ from typing import TYPE_CHECKING, cast
 
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Finding
-from cervello_tui.engine import models
+from cervello_tui.engine import jobs
 from cervello_tui.tui.canvas import Part
 from cervello_tui.tui.triage.member import Member
 
 if TYPE_CHECKING:
     from cervello_tui.tui.bisect.tab import BisectTab
     from cervello_tui.tui.triage.tab import TriageTab
-
-Progress = Callable[[str], object]
 
 
 class Proofs(Member):
@@ -25,49 +23,27 @@ class Proofs(Member):
     async def action_verify(self) -> None:
         if not self.tab.crew.picker.usable("model"):
             return await self.action_verify_with_test()
-        finding, name = self.finding, self._model()
-
-        async def verify(progress: Progress) -> Finding:
-            from cervello_tui.engine import verifying
-
-            async with models.open_model(self.engine, name) as model:
-                return await verifying.verify(self.engine, finding, model=model, on_progress=progress)
-
-        return self._start(finding, verify)
+        return self._start(self.finding, jobs.verify, self._model())
 
     async def action_verify_with_test(self) -> None:
         finding = self.finding
 
         def run(path: str) -> None:
-            async def verify(progress: Progress) -> Finding:
-                from cervello_tui.engine import verifying
-
-                test = self.engine.repo.root / path.strip()
-                return await verifying.verify(self.engine, finding, test=test, on_progress=progress)
-
             if path.strip():
-                self._start(finding, verify)
+                self._start(finding, jobs.verify, self.engine.repo.root / path.strip())
 
         why = "" if self.tab.crew.picker.usable("model") else "No model is chosen to write a test. "
         await self.workbench.ask(f"{why}Path of your own test", run)
 
     def action_fix(self) -> None:
-        finding, name = self._verified(), self._model()
-
-        async def fix(progress: Progress) -> Finding:
-            from cervello_tui.engine import fixing
-
-            async with models.open_model(self.engine, name) as model:
-                return (await fixing.fix(self.engine, finding, model=model, on_progress=progress)).finding
-
-        self._start(finding, fix)
+        self._start(self._verified(), jobs.fix, self._model())
 
     async def action_bisect_finding(self) -> None:
         finding = self._verified()
         tab = cast("BisectTab", await self.workbench.show_tab("bisect"))
         await self.workbench.attempt(tab.bisect_finding, finding)
 
-    def _start(self, finding: Finding, work: Callable[[Progress], Awaitable[Finding]]) -> None:
+    def _start(self, finding: Finding, job: Callable[..., Awaitable[str]], means: object) -> None:
         """The result is stored as evidence, which the detail pane shows. No dialog opens under the owner's keys."""
         if finding.id in self._steps:
             raise CervelloError("This finding is being worked on already.")
@@ -77,20 +53,19 @@ class Proofs(Member):
                 self._steps[finding.id] = step
                 self.workbench.footer.repaint()
 
-        def done(result: Finding) -> None:
+        def done(shown: str) -> None:
             del self._steps[finding.id]
             read = f"Press {self.workbench.key_of('read_finding')} on it to read the evidence."
-            self.workbench.say(f"{finding.title}: {result.evidence[-1].summary} {read}")
+            self.workbench.say(f"{finding.title}: {shown} {read}")
             self.tab.crew.source.catch_up()
 
         def failed(message: str) -> None:
             del self._steps[finding.id]
             self.workbench.complain(message)
 
-        background = self.workbench.background
         self._steps[finding.id] = "Starting"
         self.workbench.say()
-        background.run(lambda: work(lambda step: background.post(stepped, step)), done, failed)
+        self.workbench.background.run(self.in_worker(job, stepped, finding, means), done, failed)
 
     def _model(self) -> str:
         if name := self.tab.crew.picker.usable("model"):

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from cervello_tui.domain.change import EXCLUSIONS, ChangeSpec, Checkpoint
 from cervello_tui.domain.spend import money
 from cervello_tui.domain.text import count
-from cervello_tui.engine import changes
+from cervello_tui.engine import changes, jobs
 from cervello_tui.tui.canvas import Part
 from cervello_tui.tui.palette import BOLD, PLAIN
 from cervello_tui.tui.text_pane import Paragraph
 from cervello_tui.tui.triage.member import Member
 
 if TYPE_CHECKING:
-    from cervello_tui.engine.reviewing import Progress, Report
+    from cervello_tui.review.report import Progress, Report
     from cervello_tui.tui.triage.tab import TriageTab
 
 
@@ -38,29 +38,18 @@ class Reviews(Member):
         """Review the shown change. What is stored already is not paid for again."""
         self._reset()
         checkpoint, turn, model = self.tab.checkpoint, self._turn, self.tab.crew.picker.usable("model")
-        post = self.workbench.background.post
 
         def progressed(progress: "Progress") -> None:
             if turn == self._turn:
                 self._progress = f" {progress.done}/{progress.total}" if progress.total > 1 else ""
                 self.workbench.footer.repaint()
 
-        async def review() -> "Report":
-            from cervello_tui.engine import reviewing
-
-            return await reviewing.review(
-                self.engine,
-                checkpoint,
-                fresh=fresh,
-                model=model,
-                on_progress=lambda progress: post(progressed, progress),
-            )
-
         def ended(report: "Report | None", failure: str = "") -> None:
             if turn == self._turn:
                 self._job, self._report, self._failure = None, report, failure
                 self._announce()
 
+        review = self.in_worker(jobs.review, progressed, jobs.Packed.of(self.engine, checkpoint), model, fresh)
         self._job = self.workbench.background.run(review, ended, lambda failure: ended(None, failure))
         self.tab.show_list()
 

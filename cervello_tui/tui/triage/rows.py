@@ -27,18 +27,16 @@ def caption(finding: Finding, palette: Palette) -> list[Part]:
     return [(f"{finding.severity}  ", palette.severity(finding.severity) + BOLD), (finding.title, BOLD)]
 
 
-def visible_prelabels(finding: Finding, assisted: bool) -> list[Label]:
-    """Only a pre-label that the store knows to have been shown is ever drawn."""
-    if not assisted and not any(label.kind == "owner" for label in finding.labels):
-        return []
-    return [label for by, label in finding.prelabels.items() if by in finding.shown]
+def visible_prelabels(finding: Finding, owner: str) -> list[Label]:
+    """Only a pre-label that the store knows this owner to have been shown is ever drawn."""
+    return [label for by, label in finding.prelabels.items() if by in finding.shown_to(owner)]
 
 
-def list_row(finding: Finding, width: int, palette: Palette, assisted: bool) -> RowParts:
+def list_row(finding: Finding, width: int, palette: Palette, owner: str) -> RowParts:
     path, start, _ = finding.location
     place = tail_of(f"{path.rpartition('/')[2]}:{start}", max(8, width // 3))
     prelabel: Part = ("◆  " if finding.prelabels else "   ", palette.faint)
-    if shown := visible_prelabels(finding, assisted):
+    if shown := visible_prelabels(finding, owner):
         prelabel = (f"◆{SIGNS[shown[-1].label]} ", palette.verdict(shown[-1].label))
     state = "hidden" if finding.hidden else "verified" if finding.status == "verified_defect" else ""
     left = [
@@ -50,14 +48,14 @@ def list_row(finding: Finding, width: int, palette: Palette, assisted: bool) -> 
     return left, [(f" {place} ", palette.muted), prelabel]
 
 
-def decided(finding: Finding, verdict: Verdict, palette: Palette, width: int) -> list[Paragraph]:
-    """The strip that names the finding just labelled, and reveals what the pre-labeler said."""
-    said = f"{SIGNS[verdict]} {spoken(verdict)}  "
+def decided(finding: Finding, verdict: Verdict, remark: str, palette: Palette, width: int) -> list[Paragraph]:
+    """The strip that names the finding just labelled, and shows its pre-label, which must have been revealed."""
+    said = f"{SIGNS[verdict]} {spoken(verdict)}{f' ({remark})' if remark else ''}  "
     title, room = one_line(finding.title), max(10, width - len(said) - 3)
     lines: list[Paragraph] = [
         [(said, palette.verdict(verdict) + BOLD), (title if len(title) <= room else f"{title[: room - 1]}…", PLAIN)]
     ]
-    for label in visible_prelabels(finding, assisted=True)[-1:]:
+    for label in list(finding.prelabels.values())[-1:]:
         who = label.by if width >= 120 else "pre-labeler"
         stance = (
             ("agrees: ", palette.green)

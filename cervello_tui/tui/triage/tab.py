@@ -214,14 +214,14 @@ class TriageTab(Tab):
         ]
         self.detail.heading = (about, [(f"{finding.id[:8]} ", palette.muted)])
         roomy = self.app.size.height >= 32 and self.app.size.width >= 100
-        self.detail.show(detail(finding, palette, assisted=self.assisted, roomy=roomy), keep_place=keep_place)
+        self.detail.show(detail(finding, palette, self.engine.owner, roomy=roomy), keep_place=keep_place)
 
     def _follow_cursor(self) -> None:
         if self.files.display and self.files.index != self.diff.cursor.file:
             self.files.select(self.diff.cursor.file)
 
     def _finding_row(self, finding: Finding, width: int) -> RowParts:
-        return rows.list_row(finding, width, self.palette, self.assisted)
+        return rows.list_row(finding, width, self.palette, self.engine.owner)
 
     def _file_row(self, file: FileChange, width: int) -> RowParts:
         left = sum(not self.worklist.rows[number].label for number in self.worklist.by_path.get(file.path, ()))
@@ -256,7 +256,8 @@ class TriageTab(Tab):
         """A click on a cited line selects its finding."""
         self.workbench.key_pressed = True
         self._follow_cursor()
-        if (at := self.diff.location) and not self.elsewhere:
+        at, selected = self.diff.location, self.worklist.selected
+        if at and not self.elsewhere and not (selected and selected.location[:2] == at[:2]):
             for number in self.worklist.by_path.get(at.path, ()):
                 if self.worklist.rows[number].location.start_line == at.start_line:
                     self.worklist.index = number

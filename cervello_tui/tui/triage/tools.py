@@ -9,7 +9,7 @@ from textual.app import SuspendNotSupported
 
 from cervello_tui.domain.description import as_text
 from cervello_tui.domain.errors import CervelloError
-from cervello_tui.domain.text import printable
+from cervello_tui.domain.text import decode, printable, split_lines
 from cervello_tui.engine import explaining
 from cervello_tui.tui.palette import BOLD, PLAIN
 from cervello_tui.tui.text_pane import Paragraph
@@ -33,15 +33,23 @@ def editor_command(editor: str, file: Path, line: int) -> list[str]:
     ]
 
 
+def line_now(text: str, line: int, file: Path) -> int:
+    """The nearest line with this text: the file may have been edited since it was captured."""
+    lines = split_lines(decode(file.read_bytes()))
+    same = (number for number, other in enumerate(lines, 1) if other.removesuffix("\r") == text)
+    return min(same, key=lambda number: abs(number - line), default=line)
+
+
 class Tools(Member):
     def action_edit(self) -> None:
         if not (location := self.tab.diff.location):
             raise CervelloError("There is no line to edit.")
         if not (file := self.engine.repo.root / location.path).is_file():
             raise CervelloError(f"{location.path} is not in the working tree.")
-        command = editor_command(
-            os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi", file, location.start_line
-        )
+        shown, line = self.tab.diff.file, location.start_line
+        if shown and shown.diff.new_lines:
+            line = line_now(shown.diff.new_lines[line - 1], line, file)
+        command = editor_command(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi", file, line)
         failure = None
         try:
             with self.workbench.suspend():
