@@ -1,5 +1,6 @@
 """`cervello bisect`."""
 
+import gc
 import os
 from typing import TYPE_CHECKING, Any, NoReturn, cast
 
@@ -52,6 +53,8 @@ def command(choices: "Choices", output_format: str, listing: bool, plain: bool, 
     from cervello_tui.cli.output import has_terminal
 
     engine = open_engine(choices)
+    # What was imported is never garbage, and looking through it would delay each round and the exit.
+    gc.freeze()
     if listing:
         return bisect_report.say_list(engine, output_format)
     bisection = _chosen(engine, **asked)
