@@ -3,6 +3,6 @@
 import subprocess
 import sys
 
-for name in ("workbench", "commands", "stats", "prelabel", "retrieval", "bisect", "verify"):
+for name in ("workbench", "commands", "stats", "prelabel", "retrieval", "bisecting", "verify"):
     print(f"\n## {name}\n", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
