@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# An editable install would otherwise be compiled again by every process that a test or benchmark starts.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint docs bench faults
 

@@ -123,6 +123,7 @@ class Bench:
             terminal.settle(3, timeout=120)
             before, start = terminal.cpu_seconds(), time.perf_counter()
             terminal.settle(10)
+            self.quiet_memory = terminal.peak_rss()
             return (terminal.cpu_seconds() - before) / (time.perf_counter() - start)
 
     def lazygit(self) -> tuple[float, float, int]:
@@ -161,7 +162,9 @@ def measure(bench: Bench) -> dict[str, str]:
     row["Launch to the last line, highlighted"] = ms(end)
     row |= {name: f"{seconds * 1000:.1f} ms" for name, seconds in bench.keys().items()}
     row["Peak memory"] = f"{bench.memory >> 20} MiB"
-    row["Idle, share of a core"] = f"{bench.idle():.1%}"
+    idle = bench.idle()
+    row["Peak memory, with no model"] = f"{bench.quiet_memory >> 20} MiB"
+    row["Idle, share of a core"] = f"{idle:.1%}"
     if shutil.which("lazygit") and shutil.which("delta"):
         try:
             runs = [bench.lazygit() for _ in range(1 if bench.repo.name == "huge" else 3)]

@@ -129,6 +129,7 @@ async def _serve(channel: int, account: int) -> None:
         return
     engine: Engine = greeting[0]
     engine.spend_from(SharedBudget(engine.budget.cap, account))
+    engine.store.sync_lazily()
     desk, loop = Desk(engine), asyncio.get_running_loop()
     jobs: dict[int, asyncio.Task[None]] = {}
 
@@ -144,6 +145,13 @@ async def _serve(channel: int, account: int) -> None:
             del jobs[number]
         # After any news that is still on its way.
         loop.call_soon(_send, writer, number, *ending)
+        loop.call_soon(tidy)
+
+    def tidy() -> None:
+        """Free a finished job's clients. What is left is mostly the SDK, which need never be searched again."""
+        if not jobs:
+            gc.collect()
+            gc.freeze()
 
     while message := await _receive(reader):
         number, job, arguments, named = message
@@ -158,8 +166,6 @@ async def _serve(channel: int, account: int) -> None:
 
 if __name__ == "__main__":
     os.nice(5)
-    # Loading an SDK makes a million objects that are never garbage.
-    gc.set_threshold(20_000)
     asyncio.new_event_loop().run_until_complete(_serve(*map(int, sys.argv[1:])))
     # A thread that is still gathering context has nothing to store.
     os._exit(0)

@@ -16,8 +16,9 @@ from cervello_tui.domain.errors import CervelloError
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 30
 # FULL makes a commit survive a power cut as well as a kill.
-# The page cache may grow to 32 MiB, so that a big import holds the write lock for less time.
-_PRAGMAS = {"synchronous": "full", "cache_size": -32 * 1024}
+_PRAGMAS = {"synchronous": "full"}
+#: KiB of page cache. It grows while writing, so that a big import holds the write lock for less time.
+_READING_CACHE, _WRITING_CACHE = 2000, 32_000
 _CURES = {
     "full": "Free some disk space; everything stored before is safe.",
     "readonly": "Make it writable, or set CERVELLO_STORE to another folder.",
@@ -75,13 +76,21 @@ class Store:
     def transaction(self) -> Iterator[None]:
         """All or nothing. It holds the write lock from the start, so keep slow work outside it."""
         with self._translated(), self._db.transaction(lock_type="IMMEDIATE"):
+            self._db.pragma("cache_size", -_WRITING_CACHE)
             yield
+            if self._db.transaction_depth() == 1:
+                self._db.pragma("cache_size", -_READING_CACHE)
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Several reads that see one state."""
         with self._translated(), self._db.transaction():
             yield
+
+    def sync_lazily(self) -> None:
+        """Commit without waiting for the disk, so that no label waits behind us. Only a power cut can undo that."""
+        with self._translated():
+            self._db.pragma("synchronous", "normal", permanent=True)
 
     def version(self) -> int:
         """Changes whenever another thread or process has committed."""
