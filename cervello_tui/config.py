@@ -3,13 +3,15 @@
 import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Severity
 from cervello_tui.domain.text import decode
 
 Strategy = Literal["diff", "context", "checked", "verified"]
+Theme = Literal["dark", "light"]
+_WORDS = {"strategy": get_args(Strategy), "theme": get_args(Theme), "fail_on": get_args(Severity)}
 REPOSITORY_FILE = ".cervello.toml"
 GUIDELINES_FILE = "REVIEW.md"
 MAX_CONFIG_BYTES = 1 << 20
@@ -18,8 +20,6 @@ MAX_CONFIG_BYTES = 1 << 20
 @dataclass(frozen=True)
 class Rules:
     """What a repository's `.cervello.toml` may set: never a model, URL or command."""
-
-    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
 
     #: Files to leave out, as `.gitignore` patterns.
     exclude: tuple[str, ...] = ()
@@ -45,7 +45,7 @@ class Config(Rules):
     commands: dict[str, tuple[str, ...]] = field(default_factory=dict)
     #: Further checks, each an argument list that prints SARIF.
     checks: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    theme: Literal["dark", "light"] | None = None
+    theme: Theme | None = None
     #: Keys by action id.
     keys: dict[str, str] = field(default_factory=dict)
 
@@ -81,20 +81,29 @@ _Settings = TypeVar("_Settings", bound=Rules)
 
 
 def _parse(data: bytes, defaults: _Settings, name: str) -> _Settings:
+    # Settings are read before the first screen, and pydantic takes a tenth of a second to load.
     import tomllib
 
-    from pydantic import TypeAdapter, ValidationError
+    import msgspec
 
     if len(data) > MAX_CONFIG_BYTES:
         raise CervelloError(f"{name} is larger than 1 MiB, the limit for settings.")
     try:
         values: dict[str, Any] = {key.lower(): value for key, value in tomllib.loads(decode(data)).items()}
-        return TypeAdapter(type(defaults)).validate_python(vars(defaults) | values)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise CervelloError(f"{name} is not valid TOML: {error}") from None
-    except ValidationError as error:
-        first = error.errors()[0]
-        problem = first["msg"]
-        if first["type"] == "unexpected_keyword_argument":
-            problem = f"not a setting of this file, which takes {', '.join(vars(defaults))}"
-        raise CervelloError(f"{name}: `{'.'.join(map(str, first['loc']))}`: {problem}.") from None
+    for key, value in values.items():
+        if key not in vars(defaults):
+            raise CervelloError(
+                f"{name}: `{key}`: not a setting of this file, which takes {', '.join(vars(defaults))}."
+            )
+        if words := _WORDS.get(key):
+            values[key] = str(value).strip().lower()
+            if values[key] not in words:
+                raise CervelloError(f"{name}: `{key}`: `{value}` is not one of {', '.join(words)}.")
+        elif isinstance(value, int | float) and not value >= 0:
+            raise CervelloError(f"{name}: `{key}`: {value} is not a number from 0 up.")
+    try:
+        return msgspec.convert(vars(defaults) | values, type(defaults))
+    except msgspec.ValidationError as error:
+        raise CervelloError(f"{name}: {str(error).replace('$.', '')}.") from None

@@ -17,6 +17,7 @@ _EXTENSIONS: dict[Language, tuple[str, ...]] = {
     "go": ("go",),
     "rust": ("rs",),
 }
+_PIECE = 1024
 _BY_EXTENSION = {extension: language for language, extensions in _EXTENSIONS.items() for extension in extensions}
 #: TypeScript's own query only adds to JavaScript's.
 _HIGHLIGHTS: dict[Language, tuple[tuple[str, str], ...]] = {
@@ -32,13 +33,17 @@ def language_of(path: str) -> Language | None:
     return _BY_EXTENSION.get(extension.lower()) if dot else None
 
 
-def parse(path: str, source: bytes) -> "tree_sitter.Tree | None":
-    """The file's syntax tree, or None where there is no grammar for it. Safe on any thread."""
+def parse(path: str, source: bytes, *, in_pieces: bool = False) -> "tree_sitter.Tree | None":
+    """The file's syntax tree, or None where there is no grammar for it. Safe on any thread.
+
+    The parser holds the interpreter until it is done, unless it is fed `in_pieces`, between which other threads run.
+    """
     if (language := language_of(path)) is None:
         return None
     from tree_sitter import Parser
 
-    return Parser(_grammar(language)).parse(source)
+    parser = Parser(_grammar(language))
+    return parser.parse(lambda start, _: source[start : start + _PIECE]) if in_pieces else parser.parse(source)
 
 
 @cache

@@ -46,7 +46,7 @@ _TOKENS = {
 _RANK = {token: rank for rank, token in enumerate(_TOKENS)}
 _CHUNK = 32
 #: A file up to this size parses within about a frame.
-_QUICK_BYTES = 60_000
+_QUICK_BYTES = 40_000
 
 
 @cache
@@ -110,7 +110,7 @@ class _TreeHighlighter(Highlighter):
     def read(self) -> None:
         self._starts = list(accumulate((len(line) + 1 for line in self._source.split(b"\n")), initial=0))
         highlights_query(self._language)
-        self._tree = parse(self._path, self._source)
+        self._tree = parse(self._path, self._source, in_pieces=not self.is_quick)
 
     def spans(self, line: int) -> list[Span]:
         if self._tree and (chunk := line // _CHUNK) not in self._done:

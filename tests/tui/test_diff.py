@@ -95,10 +95,12 @@ async def test_colour_is_right_far_inside_a_multi_line_string(project, path, ope
         assert ui.style_of("while inside").color == DARK.green.color
 
 
-def test_spans_count_characters_not_bytes():
-    read = highlighter("a.py", ['é = "漢" if x else 1'])
+@pytest.mark.parametrize("lines", [1, 3000])
+def test_spans_count_characters_not_bytes(lines):
+    read = highlighter("a.py", ['é = "漢" if MAX else x'] * lines)
     read.read()
-    assert {(4, 7, "string"), (8, 10, "keyword")} <= set(read.spans(0))
+    expected = {(2, 3, "operator"), (4, 7, "string"), (8, 10, "keyword"), (11, 14, "constant"), (15, 19, "keyword")}
+    assert all(set(read.spans(line)) - {(11, 14, "type")} == expected for line in range(lines))
 
 
 async def test_the_mouse_selects_and_opens_gaps(change):
