@@ -92,7 +92,7 @@ async def test_colour_is_right_far_inside_a_multi_line_string(project, path, ope
     project.write({path: f"{opening}\n{filler}while inside\n{filler}{closing}\nwhile 1: pass\n"})
     async with workbench(project) as ui:
         await ui.until(lambda: ui.style_of("while 1").color == DARK.purple.color)
-        assert ui.style_of("while inside").color == DARK.green.color
+        assert ui.style_of("while inside").color == DARK.cyan.color
 
 
 @pytest.mark.parametrize("lines", [1, 3000])

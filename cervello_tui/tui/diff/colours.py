@@ -45,10 +45,11 @@ def _styles(palette: Palette) -> dict[str, Style]:
     return {
         "plain": Style(),
         "keyword": palette.purple,
-        "string": palette.green,
+        # Green would read as an added line.
+        "string": palette.cyan,
         "comment": palette.muted + Style(italic=True),
         "constant": palette.orange,
         "function": palette.blue,
         "type": palette.yellow,
-        "operator": palette.cyan,
+        "operator": palette.muted,
     }

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
@@ -59,10 +59,9 @@ class Painter:
         if row.kind == "code":
             half = self.width // 2
             left = self._code(layout, row.left, ("old",), half, (" ", PLAIN), cursor)
-            right = self._code(layout, row.right, ("new",), self.width - half, marker, cursor)
-            left += [Strip.blank(half, palette.page)] * (len(right) - len(left))
-            right += [Strip.blank(self.width - half, palette.page)] * (len(left) - len(right))
-            return [old + new for old, new in zip(left, right, strict=True)]
+            right = self._code(layout, row.right, ("new",), half, marker, cursor)
+            pairs = zip_longest(left, right, fillvalue=Strip.blank(half, palette.panel))
+            return [(old + new).adjust_cell_length(self.width, palette.page) for old, new in pairs]
         if row.kind == "header":
             parts = [marker, (" ", PLAIN), *file_title(file, palette, self.width - 18)]
             return [line(parts, self.width, palette.selected if cursor else palette.bar, file_counts(file, palette))]
@@ -97,7 +96,7 @@ class Painter:
         ]
         room = max(1, width - len(numbers) - 3)
         text, styles = self._styled(layout, source, paper, room)
-        pieces = chop_cells(text, room) if self.wrap_to > 1 and cell_len(text) > room else [text]
+        pieces = _wrapped(text, room) if self.wrap_to > 1 else [text]
         strips: list[Strip] = []
         start = 0
         for piece in pieces[: self.wrap_to]:
@@ -144,6 +143,17 @@ class Painter:
             text = text[:tab] + " " * spaces + text[tab + 1 :]
             styles[tab : tab + 1] = [styles[tab]] * spaces
         return text, styles
+
+
+def _wrapped(text: str, room: int) -> list[str]:
+    """Break after a space where there is one in the later half of the room."""
+    pieces = []
+    while cell_len(text) > room:
+        fits = max(1, len(chop_cells(text[: 2 * room], room)[0]))
+        cut = text.rfind(" ", fits // 2, fits) + 1 or fits
+        pieces.append(text[:cut])
+        text = text[cut:]
+    return [*pieces, text]
 
 
 def _segments(text: str, styles: list[Style]) -> list[Segment]:

@@ -26,6 +26,7 @@ TRIAGE_ACTIONS = (
     Action("hidden", "H", "Show or hide dismissed, refuted and known false findings"),
     Action("back", "escape", "Clear the search, then the filters, then return to the change"),
     Action("file_list", "t", "Show or hide the file list", "files"),
+    Action("zoom", "Z", "Give the diff the whole screen, or bring the findings back"),
     Action("queue", "a", "Work through all unlabelled findings, across changes"),
     Action("pick_change", "A", "Open a stored change"),
     Action("pick_models", "o", "Choose the reviewer and the pre-labeler", "models"),

@@ -242,6 +242,10 @@ class TriageTab(Tab):
     def action_detail_up(self) -> None:
         self.detail.scroll_pages(-1)
 
+    def action_zoom(self) -> None:
+        side = self.query_one("#side")
+        side.display = not side.display
+
     def action_file_list(self) -> None:
         self.files.display = not self.files.display
 
