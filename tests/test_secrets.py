@@ -40,9 +40,82 @@ def test_likely_secrets_are_masked_but_not_raised(line):
     assert not list(masked_keys(masked))
 
 
+@pytest.mark.parametrize("value", ["hunter2hunter2x", "fallbackcanary99", "Tr0ub4dor&3", "p@ssw0rd!"])
 @pytest.mark.parametrize(
     "line",
     [
+        "  password: {}",
+        "+  db_password: {}  # ours\r\n",
+        "password = {}",
+        "spring.datasource.password={}",
+        "export DB_PASS={}",
+        "PGPASSWORD={} psql",
+        "client --password {} --verbose",
+        "client --api-key={} --verbose",
+        "<password>{}</password>",
+        "${{DB_PASSWORD:-{}}}",
+        'os.environ.get("DB_PASSWORD", "{}")',
+        "env('SECRET_KEY', default='{}')",
+        'os.getenv("API_TOKEN") or "{}"',
+        'process.env.DB_PASSWORD ?? "{}";',
+        "'password' => '{}',",
+        'password := "{}"',
+        'if password == "{}":',
+        'auth: "Bearer {}"',
+        "Authorization: Token {}",
+    ],
+)
+def test_plain_passwords_are_masked(line, value):
+    assert mask_text(line.format(value)) == line.format("[masked]")
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ("curl -H 'X-Login: Bearer {}' host", "abcdef1234567890" * 2),
+        ('{{"Authorization": "Basic {}"}}', "dXNlcjpwYXNz"),
+        ("password: {}", "correcthorsebattery"),
+        ("password: {}", "hunter2"),
+        ("login(password='{}')", "password1"),
+        ('get("/a?token={}&page=2")', RANDOM[:24]),
+        ("DB_PASSWORD={}", "my_own_2024"),
+    ],
+)
+def test_other_credentials_are_masked(line, value):
+    assert mask_text(line.format(value)) == line.format("[masked]")
+
+
+def test_a_key_in_a_commit_subject_is_never_shown_or_stored(project):
+    key = KEYS["github-token"]
+    good = project.commit({"a.py": "a = 1\n"})
+    project.commit({"a.py": "print(undefined)\n"}, f"Use {key} for now")
+    shown = [
+        project.run("review", "--commit", "HEAD"),
+        project.run("labels", "export", "--with-code", "-"),
+        project.run("bisect", good, "--", "grep", "-q", "a = 1", "a.py"),
+    ]
+    for done in shown:
+        assert "Use [masked:github-token:" in done.stdout
+        assert key not in done.stdout + done.stderr
+    assert not any(key.encode() in path.read_bytes() for path in (project.root / ".git/cervello").glob("*.db*"))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "token: OAuth2Token",
+        "password: SecretStr",
+        "password = password1",
+        "secret = base64secret",
+        "token = self.token2",
+        "private_key: ed25519.PrivateKey",
+        "login(password=hashed2value, user=user)",
+        'fields = ("password", "address1", "address2")',
+        'os.environ.get("DB_PASSWORD", "")',
+        'auth = f"Bearer {token}"',
+        "Use Bearer authentication-headers here",
+        "password: ${DB_PASSWORD_2}",
+        "key = [masked:github-token:3fa91c]",
         "token = refresh_token_for_oauth2_user",
         'password = os.environ["DB_PASSWORD_2"]',
         'token = "{prefix}-1234567"',

@@ -1,43 +1,16 @@
-"""Finds keys in text and masks them. Masking never adds or removes a line."""
+"""What a change does with secrets: those that are masked in its files, and those that a secret file gains."""
 
-import hashlib
 import re
-from collections.abc import Iterator
-from functools import cache, partial
 
+from cervello_tui.domain.masking import mask, mask_text, masked_keys
 from cervello_tui.domain.text import decode
 
-#: Shapes that are a key wherever they stand. Each starts with a literal, which keeps the search fast.
-_KEYS = {
-    "aws-access-key": rb"A[KS]IA[0-9A-Z]{16}\b",
-    "anthropic-key": rb"sk-ant-[\w-]{20,}",
-    "openai-key": rb"sk-(?:(?:proj|svcacct|admin)-[\w-]{32,}|[A-Za-z0-9]{40,})",
-    "github-token": rb"g(?:h[pousr]_[A-Za-z0-9]{36,}|ithub_pat_\w{40,})",
-    "gitlab-token": rb"glpat-[\w-]{20,}",
-    "slack-token": rb"xox[abeprs]-[A-Za-z0-9-]{20,}",
-    "slack-webhook": rb"hooks\.slack\.com/services/T\w+/B\w+/\w{20,}",
-    "stripe-key": rb"[sr]k_live_[A-Za-z0-9]{20,}",
-    "google-api-key": rb"AIza[\w-]{35}",
-    "npm-token": rb"npm_[A-Za-z0-9]{36}\b",
-    "pypi-token": rb"pypi-AgE[\w-]{50,}",
-    "hugging-face-token": rb"hf_[A-Za-z0-9]{34}\b",
-    "sendgrid-key": rb"SG\.[\w-]{22}\.[\w-]{43}",
-    "age-key": rb"AGE-SECRET-KEY-1[0-9A-Z]{58}",
-}
-_PRIVATE_KEY = rb"(?s)(-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----)((?:(?!-----(?:END|BEGIN)).){0,20000})"
-# A run never starts at `+`, which may be a diff's sign, or at the `n` of an escaped newline.
-_BASE64_RUN = rb"(?<!\\)[A-Za-z0-9/](?:[A-Za-z0-9+/]{19,}=*|[A-Za-z0-9+/]{0,18}=+(?=[\r\n\\]))"
-#: Shapes that are often a secret. They are masked, but are not sure enough to be raised as findings.
-_WEB_TOKEN = rb"eyJ(?<![\w-]eyJ)[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}"
-_URL_PASSWORD = rb"(://[^\s/:@\"']{0,100}:)(?![$%{<\[])[^\s/@\"']{3,200}@"
-_ASSIGNED = rb"""[:=][ \t]{0,8}(?:[bru]?(["'])([^\s"'$%{<\[][^\s"']{7,200})\1|([\w+/=-]{20,200})(?![\w(.\[]))"""
-_SECRET_NAME = (
-    rb"(?i)(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|private|secret|auth)[_-]?key)"
-    rb"[\"' \t\]]*(?::\s*\w+\s*)?$"
-)
+__all__ = ["adds_secret", "mask", "mask_text", "masked_keys"]
+
 #: In a secret file, any value under such a name counts, and so does a URL's password.
 _SETTING = (
-    rb"(?i)(?:(?:passw(?:or)?d|pass(?:phrase)?|pwd|secret|token|[_-]key(?:_base|-data)?|apikey|\b_?auth)[\"']?[ \t]{0,40}[:=]"
+    rb"(?i)(?:(?:passw(?:or)?d|pass(?:phrase)?|pwd|secret|token|[_-]key(?:_base|-data)?|apikey|\b_?auth)"
+    rb"[\"']?[ \t]{0,40}[:=]"
     rb"|(?<![#\w] )\bpassword |machine \S{1,200} login \S{1,200} password )[ \t]{0,40}[\"']?([^\s\"']{8,})"
     rb"|://[^\s/:@]{0,100}:([^\s/@]{8,200})@(?!localhost|127\.)"
 )
@@ -45,29 +18,6 @@ _PLACEHOLDER = (
     rb"(?i)^(?:[$%{<\[!]|\.{0,2}/|~/|https?:|ENC\[|password$|postgres$)"
     rb"|change[-_]?(?:me|this)|example|placeholder|your[-_]|replace|dummy|xxxx|\*\*\*|\.\.\."
 )
-_MARKER = r"\[masked:([a-z-]+):([0-9a-f]{6})\]"
-
-_compiled = cache(re.compile)
-
-
-def mask(data: bytes) -> bytes:
-    """Works on a file's content and on a diff body alike."""
-    for kind, pattern in _KEYS.items():
-        data = _compiled(pattern).sub(partial(_marker, kind), data)
-    data = _compiled(_PRIVATE_KEY).sub(_mask_private_key, data)
-    data = _compiled(_WEB_TOKEN).sub(b"[masked]", data)
-    data = _compiled(_URL_PASSWORD).sub(rb"\1[masked]@", data)
-    masked: bytes = _compiled(_ASSIGNED).sub(_mask_assigned, data)
-    return masked
-
-
-def mask_text(text: str) -> str:
-    return decode(mask(text.encode(errors="replace")))
-
-
-def masked_keys(line: str) -> Iterator[tuple[str, str]]:
-    """The kind and fingerprint of each key that was masked in a line."""
-    return (match.groups() for match in _compiled(_MARKER).finditer(line))
 
 
 def adds_secret(body: bytes) -> bool:
@@ -77,30 +27,5 @@ def adds_secret(body: bytes) -> bool:
     added = b"\n".join(line[1:] for line in lines if line.startswith(b"+") and line[1:].strip() not in old)
     if any(masked_keys(decode(mask(added)))):
         return True
-    values = (match[1] or match[2] for match in _compiled(_SETTING).finditer(added))
-    return any(not _compiled(_PLACEHOLDER).search(value) for value in values)
-
-
-def _marker(kind: str, key: re.Match[bytes]) -> bytes:
-    # The fingerprint tells a replaced key from the one that was dismissed. It is too short to help guess either.
-    return f"[masked:{kind}:{hashlib.sha256(key[0]).hexdigest()[:6]}]".encode()
-
-
-def _mask_private_key(match: re.Match[bytes]) -> bytes:
-    """Mask the block's base64. Code that only names the header has none right after it, and stays as it is."""
-    header, block = match.groups()
-    if not re.search(rb"[A-Za-z0-9+/]{60}", block[:400]):
-        return match[0]
-    return header + re.sub(_BASE64_RUN, partial(_marker, "private-key"), block)
-
-
-def _mask_assigned(match: re.Match[bytes]) -> bytes:
-    """Mask a value with letters and digits that is given to a name like `password` or `api_key`."""
-    value = match[2] or match[3]
-    if not _compiled(_SECRET_NAME).search(
-        match.string[max(0, match.start() - 40) : match.start()].rpartition(b"\n")[2]
-    ):
-        return match[0]
-    is_name = match[3] and re.fullmatch(rb"[a-z0-9]*(_[a-z0-9]+)+|[A-Z0-9]*(_[A-Z0-9]+)+", value)
-    mixed = re.search(rb"\d", value) and re.search(rb"[A-Za-z]", value)
-    return match[0].replace(value, b"[masked]") if mixed and not is_name else match[0]
+    values = (match[1] or match[2] for match in re.finditer(_SETTING, added))
+    return any(not re.search(_PLACEHOLDER, value) for value in values)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.text import decode, split_lines
 from cervello_tui.git.runner import GitError, run_git
 
@@ -135,11 +136,13 @@ class Repository:
         return self.ask("merge-base", first, *others)
 
     def commits(self, *arguments: str) -> list[Commit]:
-        """The commits that `git rev-list ARGUMENTS` lists."""
+        """The commits that `git rev-list ARGUMENTS` lists, with any key in their subjects masked."""
         listed = self.read("rev-list", "--no-commit-header", "--format=%H%x00%P%x00%an%x00%at%x00%s", *arguments, "--")
-        rows = (line.split("\0", 4) for line in split_lines(decode(listed)))
+        rows = [line.split("\0", 4) for line in split_lines(decode(listed))]
+        subjects = split_lines(mask_text("".join(f"{row[4]}\n" for row in rows)))
         return [
-            Commit(id, tuple(parents.split()), by, int(time or 0), subject) for id, parents, by, time, subject in rows
+            Commit(id, tuple(parents.split()), by, int(time or 0), subject)
+            for (id, parents, by, time, _), subject in zip(rows, subjects, strict=True)
         ]
 
     def tree(self, commit: str) -> dict[str, TreeEntry]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from operator import attrgetter
 
-from cervello_tui.checkpoint.secrets import mask
+from cervello_tui.checkpoint.secrets import mask, mask_text
 from cervello_tui.domain.change import Checkpoint, FileChange
 from cervello_tui.domain.finding import Evidence, Finding, Location
 from cervello_tui.domain.label import EVERY_LABELER, Label, Mark, latest
@@ -128,7 +128,7 @@ def _take_change(held: LabelFile, change: ChangeFields, value: Value, index: int
             except ValueError:
                 where = ("changes", index, "code", "files", number, "diff")
                 raise value.error("is damaged: it is not the diff that `digest` names", *where) from None
-        checkpoint = Checkpoint(code.base, code.head, code.title, tuple(files), code.guidelines)
+        checkpoint = Checkpoint(code.base, code.head, mask_text(code.title), tuple(files), code.guidelines)
         if checkpoint.id != change.id:
             raise value.error(f"is not the code of change {change.id}", "changes", index, "code")
         held.checkpoints[change.id] = checkpoint
