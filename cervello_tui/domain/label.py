@@ -1,6 +1,6 @@
 """Labels and marks: two append-only logs, and what they add up to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 Verdict = Literal["real", "false_positive", "unsure"]
@@ -53,6 +53,10 @@ def owners_verdict(labels: Iterable[Label]) -> Verdict | None:
     """What the owners say. Owners who disagree count as unsure."""
     verdicts = {label.label for label in latest(labels, "owner").values()}
     return "unsure" if len(verdicts) > 1 else next(iter(verdicts), None)
+
+
+def fully_read(marks: Mapping[str, Sequence[Mark]]) -> set[str]:
+    return {checkpoint for checkpoint, log in marks.items() if log and log[-1].kind == "read"}
 
 
 def spoken(verdict: Verdict | None) -> str:

@@ -10,7 +10,7 @@ from cervello_tui.engine import changes
 from cervello_tui.engine.core import Engine
 from cervello_tui.identity import work
 from cervello_tui.identity.placing import Pin, Place, Placer
-from cervello_tui.store import checkpoints, findings, pins
+from cervello_tui.store import checkpoints, findings, pins, versions
 
 #: The workbench asks again after every write, and where a pin stands in a checkpoint never changes.
 _places: dict[tuple[object, str], dict[str, Place | None]] = {}
@@ -34,6 +34,14 @@ class Carrier:
     def earlier(self, reviewer: str | None = None, alarm: str | None = None) -> list[Pin]:
         """The live pins of this line of work, from its other checkpoints."""
         return pins.live(self._store, self.lines, self._checkpoint.id, reviewer, alarm)
+
+    def edits(self) -> set[str]:
+        """The stored checkpoints that are this change before or after an edit, a commit or a rebase."""
+        return {
+            version.checkpoint
+            for version in versions.of_lines(self._store, self.lines)
+            if version.work == self.work.id or (version.branch and version.branch == self.work.branch)
+        }
 
     def carried(self, earlier: Sequence[Pin]) -> dict[str, Place]:
         """By finding, the places of those that belong in this change's list."""
@@ -63,7 +71,7 @@ class Carrier:
             checkpoints.save(self._store, self._checkpoint)
             new, witnessed, lines = self.pin(findings.with_ids(self._store, ids)), self.witnessed(), self.lines
             with self._store.transaction():
-                pins.save_work(self._store, witnessed, lines)
+                pins.save_work(self._store, witnessed, lines, self._checkpoint.id)
                 pins.add(self._store, new, self.work)
 
 

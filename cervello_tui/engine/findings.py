@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Finding, Location
 from cervello_tui.domain.reviewer import MISSED
-from cervello_tui.engine.carrying import Carrier
 from cervello_tui.engine.core import Engine
-from cervello_tui.store import findings, pins
+from cervello_tui.store import findings
+
+if TYPE_CHECKING:
+    from cervello_tui.engine.carrying import Carrier
 
 
 def of_change(engine: Engine, checkpoint: Checkpoint) -> list[Finding]:
@@ -23,7 +26,8 @@ def of_change(engine: Engine, checkpoint: Checkpoint) -> list[Finding]:
 
 def everything(engine: Engine, checkpoint: Checkpoint) -> list[Finding]:
     """Every stored finding, with its lifecycle as seen from this checkpoint."""
-    return _seen_from(engine, checkpoint, findings.select(engine.store), of_change(engine, checkpoint))
+    stored = [one for one in findings.select(engine.store) if not _is_undone(one)]
+    return _seen_from(engine, checkpoint, stored, of_change(engine, checkpoint))
 
 
 def as_seen(engine: Engine, checkpoint: Checkpoint, finding: Finding) -> Finding:
@@ -45,7 +49,7 @@ def get(engine: Engine, prefix: str) -> Finding:
 
 
 def _standing(engine: Engine, checkpoint: Checkpoint, alarm: str | None = None) -> list[Finding]:
-    carrier = Carrier(engine, checkpoint)
+    carrier = _carrier(engine, checkpoint)
     carrier.adopt()
     with engine.store.snapshot():
         own = {(one.alarm, one.reviewer): one for one in findings.of_checkpoint(engine.store, checkpoint.id, alarm)}
@@ -56,8 +60,19 @@ def _standing(engine: Engine, checkpoint: Checkpoint, alarm: str | None = None) 
         *(_at(one, one.location) for one in own.values()),
         *(_at(one, places[one.id].location) for one in carried.values()),
     ]
-    # Undoing a missed defect takes its label back, and nothing is left to show.
-    return sorted((one for one in standing if one.reviewer != MISSED or one.label), key=lambda one: one.location)
+    return sorted((one for one in standing if not _is_undone(one)), key=lambda one: one.location)
+
+
+def _is_undone(finding: Finding) -> bool:
+    """Undoing a missed defect takes its label back, and nothing is left to show."""
+    return finding.reviewer == MISSED and not finding.label
+
+
+def _carrier(engine: Engine, checkpoint: Checkpoint) -> "Carrier":
+    """Imported late, since commands that only look an id up need none of it."""
+    from cervello_tui.engine.carrying import Carrier
+
+    return Carrier(engine, checkpoint)
 
 
 def _at(finding: Finding, location: Location) -> Finding:
@@ -69,11 +84,13 @@ def _at(finding: Finding, location: Location) -> Finding:
 def _seen_from(
     engine: Engine, checkpoint: Checkpoint, found: Sequence[Finding], here: Sequence[Finding]
 ) -> list[Finding]:
+    from cervello_tui.store import pins
+
     standing = {(one.alarm, one.reviewer): one for one in here}
     others = (one.id for one in found if not one.superseded and (one.alarm, one.reviewer) not in standing)
     # A finding that is known only from a label file has no pin, and nothing says that its code has changed.
     pinned = pins.of_findings(engine.store, others)
-    stale = {pin.finding for pin in pinned} - Carrier(engine, checkpoint).placer.place(pinned).keys()
+    stale = {pin.finding for pin in pinned} - _carrier(engine, checkpoint).placer.place(pinned).keys()
 
     def seen(finding: Finding) -> Finding:
         if current := standing.get((finding.alarm, finding.reviewer)):

@@ -8,7 +8,7 @@ from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.clock import now
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Category, Claim, Finding, Location, Severity
-from cervello_tui.domain.label import Label, Mark, Verdict, latest
+from cervello_tui.domain.label import Label, Mark, Verdict, fully_read, latest
 from cervello_tui.domain.reviewer import MISSED
 from cervello_tui.domain.run import Run
 from cervello_tui.domain.text import digest
@@ -75,6 +75,7 @@ def missed(
     severity: Severity = "major",
 ) -> Finding:
     """Record a real defect that no reviewer raised."""
+    from cervello_tui.engine import misses
     from cervello_tui.engine.recording import record
 
     file = checkpoint.by_path.get(location.path)
@@ -85,18 +86,31 @@ def missed(
     claim = Claim(location=location, category=category, severity=severity, title=title.strip() or "Missed defect")
     run = Run(checkpoint.id, MISSED, "complete", id=digest(checkpoint.id, MISSED))
     (finding,) = record(engine, checkpoint, run, [claim])
-    return label(engine, finding, "real")
+    finding = label(engine, finding, "real")
+    misses.spread(engine, checkpoint, finding)
+    return finding
 
 
 def mark_read(engine: Engine, checkpoint: Checkpoint, read: bool = True) -> None:
-    """Say that the owner has read the whole change, so that it counts toward recall."""
-    checkpoints.save(engine.store, checkpoint)
-    labels.add_mark(engine.store, checkpoint.id, Mark("read" if read else "unread", engine.owner))
+    """Say that the owner has read the whole change, so that it counts toward recall.
+
+    The mark is for the code as it now stands. Taking it back also takes back those on the change's other edits.
+    """
+    from cervello_tui.engine.carrying import Carrier
+    from cervello_tui.store import pins
+
+    store, carrier = engine.store, Carrier(engine, checkpoint)
+    checkpoints.save(store, checkpoint)
+    others = set() if read else fully_read(labels.marks_of(store, carrier.edits()))
+    witnessed, lines = carrier.witnessed(), carrier.lines
+    with store.transaction():
+        pins.save_work(store, witnessed, lines, checkpoint.id)
+        for id in {checkpoint.id, *others}:
+            labels.add_mark(store, id, Mark("read" if read else "unread", engine.owner))
 
 
 def is_read(engine: Engine, checkpoint: Checkpoint) -> bool:
-    marks = labels.marks_of(engine.store, [checkpoint.id])[checkpoint.id]
-    return bool(marks) and marks[-1].kind == "read"
+    return bool(fully_read(labels.marks_of(engine.store, [checkpoint.id])))
 
 
 def refreshed(engine: Engine, finding: Finding) -> Finding:

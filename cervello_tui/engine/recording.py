@@ -8,8 +8,10 @@ from functools import cache
 from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.finding import Claim, Finding, Location
+from cervello_tui.domain.reviewer import MISSED
 from cervello_tui.domain.run import Run
 from cervello_tui.domain.text import digest
+from cervello_tui.engine import misses
 from cervello_tui.engine.carrying import Carrier, by_path
 from cervello_tui.engine.core import Engine
 from cervello_tui.identity.matching import Cited, is_near, match
@@ -48,11 +50,13 @@ def record(engine: Engine, checkpoint: Checkpoint, run: Run, claims: Sequence[Cl
         alarms = {id: alarm for id, alarm in alarms.items() if alarm not in taken}
         runs.save(store, run)
         findings.add(store, new, alarms)
-        pins.save_work(store, witnessed, carrier.lines)
+        pins.save_work(store, witnessed, carrier.lines, checkpoint.id)
         pins.set_state(store, (pin.finding for pin in own if pin.alarm in again), "superseded")
         pins.set_state(store, _not_kept(store, passed), "dropped")
         pins.set_state(store, stored, "live")
         pins.add(store, (pin._replace(alarm=alarms.get(id, id)) for id, pin in new_pins.items()), carrier.work)
+    if run.reviewer != MISSED:
+        misses.take_earlier(engine, checkpoint, carrier)
     return [replace(one, superseded=False) if one.superseded else one for one in findings.with_ids(store, raised)]
 
 

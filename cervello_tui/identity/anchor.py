@@ -30,6 +30,8 @@ class Anchor(NamedTuple):
     distinct: bool
     #: The code stands nowhere else in the file.
     alone: bool
+    #: `Layout.nesting` of the code, as `OFFSET:LEVEL` words.
+    nesting: str
 
 
 class Found(NamedTuple):
@@ -48,8 +50,8 @@ class _Twins:
 class Anchors:
     """Makes anchors in one version of a file, and finds there the anchors that were made in another."""
 
-    def __init__(self, content: bytes) -> None:
-        self.layout = Layout(content)
+    def __init__(self, content: bytes, path: str = "") -> None:
+        self.layout = Layout(content, path)
         self._made: dict[tuple[int, int], Anchor] = {}
         self._by_length: dict[int, dict[str, list[int]]] = {}
         self._by_code: dict[str, dict[str, _Twins]] = {}
@@ -68,13 +70,22 @@ class Anchors:
         twins = by_symbol[symbol]
         distinct, alone = len(twins.by_sides[sides]) == 1, len(by_symbol) == len(twins.starts) == 1
         occurrence = bisect_left(twins.starts, start)
-        return Anchor(symbol, code, len(text), text[:_KEPT], *sides, occurrence, len(twins.starts), distinct, alone)
+        nesting = " ".join(f"{offset}:{level}" for offset, level in self.layout.nesting(start, end).items())
+        return Anchor(
+            symbol, code, len(text), text[:_KEPT], *sides, occurrence, len(twins.starts), distinct, alone, nesting
+        )
 
     def find(self, anchor: Anchor) -> Found | None:
         """None where the code has changed, or where there is doubt about which of its twins it is."""
-        if (start := self._start(anchor)) is None:
+        if (start := self._start(anchor)) is None or self._is_renested(anchor, start):
             return None
         return Found(*self.layout.lines(start, start + anchor.length), self._agreement(anchor, start))
+
+    def _is_renested(self, anchor: Anchor, start: int) -> bool:
+        """Only statements that start a line both times are compared, since a formatter splits `if a: b`."""
+        now = self.layout.nesting(start, start + anchor.length)
+        before = (map(int, word.split(":")) for word in anchor.nesting.split())
+        return any(now.get(offset, level) != level for offset, level in before)
 
     def _start(self, anchor: Anchor) -> int | None:
         if not anchor.length:

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from cervello_tui.domain.text import decode, split_lines
+from cervello_tui.identity import nesting
 
 # Formatters add these and take them away: a last comma, a semicolon, a line continuation.
 _OPTIONAL = re.compile(r",(?=[ \t]*\n\s{0,200}[)\]}>])|[;\\](?=[ \t]*$)|;(?= ?\})", re.MULTILINE)
@@ -23,12 +24,14 @@ _METHOD_NAME = re.compile(
 _METHOD_REST = re.compile(r"[^(]{1,200}\((?:[^(){};]|\([^()]{0,200}\)){0,400}\)(?::[^{=]{1,80}|throws[\w,]+|const)?\{")
 #: These say nothing about nesting: comments, and the ends of brackets that a formatter may put on lines of their own.
 _NO_DEPTH = ("#", "//", "/*", "*", ")", "]", "{", ">", "where")
+_NESTED_LINES = 100
 
 
 class Layout:
     """`text` is the code with no white space. Offsets are into it, and line numbers start at 1."""
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, path: str = "") -> None:
+        self._python = content if path.endswith(nesting.SUFFIXES) else b""
         source = decode(content).replace("\r\n", "\n").replace("'", '"')
         self._lines = _unwrapped(split_lines(_OPTIONAL.sub(" ", source)))
         squeezed = ["".join(line.split()) for line in self._lines]
@@ -57,6 +60,16 @@ class Layout:
     def words(self, start_line: int, end_line: int) -> str:
         """Some lines with their spaces, which `text` cannot give back."""
         return "\n".join(self._lines[start_line - 1 : end_line])
+
+    def nesting(self, start: int, end: int) -> dict[int, int]:
+        """The levels of the first Python statements between two offsets, by how far past `start` each begins."""
+        first, last = self.lines(start, end)
+        indexes = range(first - 1, min(last, first + _NESTED_LINES))
+        return {self.starts[index] - start: self._levels[index] for index in indexes if index in self._levels}
+
+    @cached_property
+    def _levels(self) -> dict[int, int]:
+        return nesting.levels(decode(self._python))
 
     def symbol_at(self, offset: int) -> str:
         return self._symbols[self.line_at(offset) - 1] if self.text else ""

@@ -49,7 +49,7 @@ class Placer:
         for start in range(0, len(paths), _BATCH):
             batch = paths[start : start + _BATCH]
             contents = self._tree.read(path for path in batch if self._version(path))
-            yield from ((path, Anchors(contents.get(path, b""))) for path in batch)
+            yield from ((path, Anchors(contents.get(path, b""), path)) for path in batch)
 
     def pin(self, finding: Finding, anchors: Anchors) -> Pin:
         location, base = finding.location, self._checkpoint.base or ""

@@ -1,14 +1,14 @@
 """The facts that every statistic is derived from, whether they come from the store or from a label file."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from cervello_tui.domain.finding import CATEGORIES, SEVERITIES, Category
-from cervello_tui.domain.label import Label, Mark, Verdict, owners_verdict
+from cervello_tui.domain.label import Label, Verdict, fully_read, owners_verdict
 from cervello_tui.domain.label_file import LabelFile
 from cervello_tui.domain.run import Outcome
 
@@ -147,10 +147,6 @@ class History:
         """0 where its run is not known."""
         run = self.runs_by_id.get(record.run)
         return run.at if run else 0
-
-
-def fully_read(marks: Mapping[str, Sequence[Mark]]) -> set[str]:
-    return {checkpoint for checkpoint, log in marks.items() if log and log[-1].kind == "read"}
 
 
 def history_in(held: LabelFile) -> History:

@@ -22,7 +22,8 @@ def _unlabelled() -> Any:
 def counts(store: Store) -> dict[str, tuple[int, int]]:
     """For each checkpoint with findings: how many, and how many of them are unlabelled."""
     query = FINDING.select(FINDING.c.checkpoint, fn.COUNT(SQL("*")), fn.SUM(_unlabelled()))
-    rows = store.rows(query.where(FINDING.c.reviewer != MISSED).group_by(FINDING.c.checkpoint))
+    # A miss with no label has been undone.
+    rows = store.rows(query.where((FINDING.c.reviewer != MISSED) | ~_unlabelled()).group_by(FINDING.c.checkpoint))
     return {checkpoint: (total, left) for checkpoint, total, left in rows}
 
 

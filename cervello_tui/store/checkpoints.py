@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -70,6 +71,11 @@ def recent(store: Store, limit: int | None = None) -> list[Listed]:
     """Newest first."""
     query = CHECKPOINT.select(*columns(CHECKPOINT, "id title at")).order_by(CHECKPOINT.c.at.desc()).limit(limit)
     return [Listed(*row) for row in store.rows(query)]
+
+
+def paths(store: Store, ids: Iterable[str]) -> dict[str, set[str]]:
+    query = CHECKPOINT.select(CHECKPOINT.c.id, CHECKPOINT.c.files).where(among(CHECKPOINT.c.id, ids))
+    return {id: {file["path"] for file in json.loads(listed)} for id, listed in store.rows(query)}
 
 
 def _body(store: Store, digest: str) -> bytes:

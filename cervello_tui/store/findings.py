@@ -7,6 +7,7 @@ from dataclasses import asdict
 from peewee import SQL, ColumnBase, Table, fn
 
 from cervello_tui.domain.finding import Evidence, Finding, Location
+from cervello_tui.domain.reviewer import MISSED
 from cervello_tui.domain.run import Run
 from cervello_tui.store import labels
 from cervello_tui.store.database import Store, among, columns
@@ -73,7 +74,8 @@ def select(store: Store, where: ColumnBase | None = None, limit: int | None = No
         (later.c.alarm == FINDING.c.alarm) & (later.c.reviewer == FINDING.c.reviewer) & (later.c.seq > FINDING.c.seq)
     )
     query = FINDING.select(
-        fn.EXISTS(later.select(SQL("1")).where(again)),
+        # A miss's other records are copies, which may be of older checkpoints.
+        (FINDING.c.reviewer != MISSED) & fn.EXISTS(later.select(SQL("1")).where(again)),
         *columns(FINDING, f"path start_line end_line evidence {' '.join(_PLAIN)}"),
     )
     with store.snapshot():

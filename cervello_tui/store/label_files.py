@@ -19,7 +19,12 @@ UNEXPORTED = Table("unexported")
 
 
 def unexported(store: Store) -> int:
-    return int(store.value(UNEXPORTED.select(fn.COUNT(SQL("*")))))
+    """A label that was given and taken back since the last export leaves nothing to lose."""
+    earlier, last = LABEL.alias("earlier"), LABEL.alias("latest")
+    others = (earlier.c.alarm == UNEXPORTED.c.alarm) & (earlier.c.kind == "owner")
+    in_a_file = fn.EXISTS(earlier.select(SQL("1")).where(others & (earlier.c.seq < UNEXPORTED.c.first)))
+    query = UNEXPORTED.select(fn.COUNT(SQL("*"))).join(last, on=last.c.seq == UNEXPORTED.c.last)
+    return int(store.value(query.where(last.c.label.is_null(False) | in_a_file)))
 
 
 def last_label(store: Store) -> int:

@@ -8,8 +8,8 @@ from typing import Any
 from peewee import Case, ColumnBase, fn
 
 from cervello_tui.domain.finding import Finding
-from cervello_tui.domain.label import Label, Verdict
-from cervello_tui.stats.history import UNRATED, History, Record, RunFacts, Said, fully_read
+from cervello_tui.domain.label import Label, Verdict, fully_read
+from cervello_tui.stats.history import UNRATED, History, Record, RunFacts, Said
 from cervello_tui.store import labels
 from cervello_tui.store.database import Store, among, columns
 from cervello_tui.store.findings import FINDING

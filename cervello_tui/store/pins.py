@@ -16,6 +16,7 @@ from cervello_tui.store.findings import FINDING
 
 PIN = Table("pin")
 WORK = Table("work")
+VERSION = Table("version")
 #: `live` pins are carried to later checkpoints. A `dropped` one is not, but can still be raised again.
 State = Literal["live", "dropped", "superseded"]
 _COLUMNS = (*Pin._fields[:5], *Location._fields, *Pin._fields[6:9], *Anchor._fields)
@@ -23,9 +24,9 @@ _COLUMNS = (*Pin._fields[:5], *Location._fields, *Pin._fields[6:9], *Anchor._fie
 _RECENT = 8
 
 
-def add(store: Store, pins: Iterable[Pin], work: Work) -> None:
+def add(store: Store, pins: Iterable[Pin], work: Work, state: State = "live") -> None:
     names = (*_COLUMNS, "work", "state")
-    rows = ((*pin[:5], *pin.location, *pin[6:9], *pin.anchor, work.id, "live") for pin in pins)
+    rows = ((*pin[:5], *pin.location, *pin[6:9], *pin.anchor, work.id, state) for pin in pins)
     store.insert(PIN, (dict(zip(names, row, strict=True)) for row in rows), replace=True)
 
 
@@ -80,8 +81,9 @@ def works_near(store: Store, work: Work, branch: str) -> list[Work]:
     return [Work._make((*row[:4], tuple(map(Witness._make, json.loads(row[4]))))) for row in rows]
 
 
-def save_work(store: Store, work: Work, lines: Collection[str]) -> None:
-    """Store the stretch, and join into one the lines that it continues."""
+def save_work(store: Store, work: Work, lines: Collection[str], checkpoint: str) -> None:
+    """Store the stretch that a checkpoint is in, and join into one the lines that it continues."""
+    store.insert(VERSION, [{"work": work.id, "checkpoint": checkpoint}])
     line = min(lines, default=work.id)
     store.run(WORK.update({WORK.c.line: line}).where(among(WORK.c.line, lines)))
     row = work._asdict() | {"line": line, "witnesses": json.dumps(work.witnesses), "at": now()}

@@ -99,12 +99,13 @@ def trial(seed, edits, count):
     if seed % 3 == 0:
         program.reformat()
     source, spans = program.print()
-    before = Anchors(source)
+    path = "a.js" if program.braces else "a.py"
+    before = Anchors(source, path)
     anchors = {id: before.make(*span) for id, span in spans.items()}
     for edit in program.random.choices(edits, k=count):
         getattr(program, edit)()
     source, spans = program.print()
-    after = Anchors(source)
+    after = Anchors(source, path)
     for id, anchor in anchors.items():
         found = after.find(anchor)
         yield found and found[:2], spans.get(id)
@@ -141,7 +142,7 @@ def test_every_statement_is_found_after_a_real_formatter():
 """
     command = [sys.executable, "-m", "ruff", "format", "--isolated", "--line-length=50", "-"]
     formatted = subprocess.run(command, input=source, capture_output=True, check=True).stdout
-    before, after = Anchors(source), Anchors(formatted)
+    before, after = Anchors(source, "a.py"), Anchors(formatted, "a.py")
     assert formatted.count(b"\n") > 20
     for line in range(1, 9):
         assert after.find(before.make(line, line)), line
@@ -174,3 +175,24 @@ def test_the_same_line_in_another_function_is_other_code(header):
     anchor = Anchors(source("run()").encode()).make(line, line)
     assert anchor.symbol == ".one"
     assert Anchors(source("walk()").encode()).find(anchor) is None
+
+
+LOOP = """def total(rows):
+    text = '''(
+'''  # it's (
+    for row in rows:
+        if row: add(row,
+  1)
+        return row
+"""
+
+
+@pytest.mark.parametrize("lines", [(7, 7), (4, 7)])
+def test_in_python_moving_code_out_of_its_block_changes_it(lines):
+    fixed = LOOP.replace("        return", "    return")
+    narrower = LOOP.replace("    ", "\t").replace("if row: ", "if row:\n\t\t\t")
+
+    def is_found(source, path):
+        return bool(Anchors(source.encode(), path).find(Anchors(LOOP.encode(), path).make(*lines)))
+
+    assert (is_found(fixed, "a.py"), is_found(narrower, "a.py"), is_found(fixed, "a.rb")) == (False, True, True)
