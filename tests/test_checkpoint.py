@@ -199,7 +199,7 @@ def test_what_stays_out(project):
     )
     (project.root / "was_file").symlink_to("/etc/hostname")
     Project(project.root / "nested").commit({"a": "1"})
-    assert {file.path: file.excluded for file in project.capture().files} == {
+    assert {file.path: file.excluded for file in project.capture().listed} == {
         "notes.txt": "secret_file",
         "plain.enc": "filtered",
         "labels/a.jsonl": "label_file",

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import replace
 from functools import partial
 
-from cervello_tui.checkpoint.exclusions import Excluder
+from cervello_tui.checkpoint.exclusions import LABEL_FOLDER, Excluder, is_own_file
 from cervello_tui.checkpoint.secrets import adds_secret, mask
 from cervello_tui.config import GUIDELINES_FILE, REPOSITORY_FILE, Config, Rules
 from cervello_tui.domain.change import ChangeSpec, Checkpoint, Exclusion, FileChange, FileStatus
@@ -19,9 +19,10 @@ _COUNTED_BYTES = 8 << 20
 _STATUS: dict[str, FileStatus] = {"A": "added", "D": "deleted", "R": "renamed"}
 
 
-def capture(repo: Repository, spec: ChangeSpec, config: Config) -> Checkpoint:
+def capture(repo: Repository, spec: ChangeSpec, config: Config, *, by_base_rules: bool = True) -> Checkpoint:
+    """Without the base's rules it may hold files that the repository excludes, so never store or send it."""
     ends = resolve(repo, spec)
-    rules, guidelines = base_rules(repo, ends.base, config)
+    rules, guidelines = base_rules(repo, ends.base if by_base_rules else None, config)
     patches = _patches(repo, ends, rules)
     excluder = Excluder(repo, rules, {path for patch in patches for path in _paths(patch)})
     # Sizes matter only where git gave no body to measure.
@@ -29,18 +30,24 @@ def capture(repo: Repository, spec: ChangeSpec, config: Config) -> Checkpoint:
     # git prints no content for a file that only moved or changed mode.
     same = [patch.blobs[0] for patch in patches if not patch.body and not patch.binary]
     contents = repo.blobs([blob for blob in same if 0 < sizes.get(blob, 0) <= rules.max_file_bytes])
-    files = []
+    files, label_files = [], []
     for patch in sorted(patches, key=lambda patch: patch.path):
         if not patch.body and not patch.binary:
             patch = replace(patch, body=unchanged_body(contents.get(patch.blobs[0], b"")))
-        files.append(_file(patch, _exclusion(patch, excluder, _size(repo, ends, patch, sizes, rules))))
+        excluded = _exclusion(patch, excluder, _size(repo, ends, patch, sizes, rules))
+        if _is_export(patch, excluded):
+            label_files.append(_file(patch, "label_file"))
+        else:
+            files.append(_file(patch, excluded))
     touched = {path for patch in patches for path in _paths(patch)}
     notices = [
         f"This change edits {name}. It is judged by the base's version."
         for name in (GUIDELINES_FILE, REPOSITORY_FILE)
         if name in touched
     ]
-    return Checkpoint(ends.base, ends.head, ends.title, tuple(files), guidelines, (*ends.notices, *notices))
+    return Checkpoint(
+        ends.base, ends.head, ends.title, tuple(files), guidelines, (*ends.notices, *notices), tuple(label_files)
+    )
 
 
 def base_rules(repo: Repository, base: str | None, config: Config) -> tuple[Rules, str]:
@@ -54,9 +61,17 @@ def _patches(repo: Repository, ends: Endpoints, rules: Rules) -> list[FilePatch]
     read = partial(read_patches, repo, ends, big_file_bytes=max(_COUNTED_BYTES, rules.max_file_bytes))
     patches = read()
     # A change could hide its own code by calling it binary in .gitattributes.
-    if any(patch.binary for patch in patches) and any(patch.path.endswith(".gitattributes") for patch in patches):
+    attributes = (patch for patch in patches if patch.path.endswith(".gitattributes"))
+    if any(patch.binary for patch in patches) and not all(is_own_file(patch.path, patch.body) for patch in attributes):
         return read(force_text=True)
     return patches
+
+
+def _is_export(patch: FilePatch, excluded: Exclusion | None) -> bool:
+    if excluded == "oversized" and not patch.body:
+        # Too big to be read, so only its place tells.
+        return patch.path.startswith(f"{LABEL_FOLDER}/") and patch.path.endswith(".jsonl")
+    return excluded in ("label_file", "oversized") and is_own_file(patch.path, patch.body)
 
 
 def _paths(patch: FilePatch) -> tuple[str, str]:

@@ -22,6 +22,22 @@ _CASE_TRUTH = re.compile(r"(?:^|/)cases/(?:dev|val|heldout)/[^/]+/(?:case\.toml|
 _OPAQUE_FILTER = re.compile(r"(?i)lfs|crypt|cipher|secret|sops|vault|annex|strongbox|gpg|openssl|\b(?:age|fat)\b")
 _LABEL_LINE = re.compile(rb'(?m)^[-+ ]?(?:\xef\xbb\xbf)?\{[^\n]{0,100}?"schema": ?"labels\.v1"')
 _BINARY_PROBE = 8000
+#: Where an export goes by default, and the `.gitattributes` that it puts there.
+LABEL_FOLDER = "labels"
+LABEL_ATTRIBUTES = "# Cervello joins lines that repeat a finding, so git can keep both sides.\n*.jsonl merge=union\n"
+
+
+def is_own_file(path: str, data: bytes) -> bool:
+    """Whether an export wrote this, going by its content or its diff body. Code that holds a label line is not."""
+    if path.rpartition("/")[2] == ".gitattributes":
+        lines = {line.strip(b"-+ \r") for line in data.split(b"\n")} - {b""}
+        return lines == set(LABEL_ATTRIBUTES.encode().splitlines())
+    return path.lower().endswith((".jsonl", ".ndjson", ".json")) and _holds_labels(data)
+
+
+def _holds_labels(data: bytes) -> bool:
+    head = data[:_BINARY_PROBE]
+    return b"labels.v1" in head and bool(_LABEL_LINE.search(head))
 
 
 class Excluder:
@@ -55,9 +71,8 @@ class Excluder:
 
     def by_content(self, path: str, data: bytes) -> Exclusion | None:
         """Judges a file's content, or a diff body."""
-        head = data[:_BINARY_PROBE]
-        if b"\0" in head:
+        if b"\0" in data[:_BINARY_PROBE]:
             return "binary"
         # A document may quote a label line; only a data file is made of them.
         is_data = not path.endswith((".md", ".rst", ".py"))
-        return "label_file" if is_data and b"labels.v1" in head and _LABEL_LINE.search(head) else None
+        return "label_file" if (is_data and _holds_labels(data)) or is_own_file(path, data) else None

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cervello_tui.cli.options import model_options
+from cervello_tui.cli.options import model_options, open_engine
 from cervello_tui.cli.output import has_terminal, say
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ def command(ctx: click.Context, directory: Path | None, choices: "Choices") -> N
     from cervello_tui.cli import review
     from cervello_tui.cli.workbench import open_workbench
     from cervello_tui.domain.change import ChangeSpec
+    from cervello_tui.engine import models
     from cervello_tui.engine.demo import set_up
 
     lab = set_up(directory)
@@ -39,4 +40,8 @@ def command(ctx: click.Context, directory: Path | None, choices: "Choices") -> N
     )
     if has_terminal():
         open_workbench(ChangeSpec(), choices)
-    ctx.invoke(review.command, model=choices.model, strategy=choices.strategy, max_cost=choices.max_cost)
+    engine, model = open_engine(choices), choices.model
+    if (name := models.chosen(engine, "model")) and models.needs_consent(engine, name):
+        say(f"Only the static checks run, as you have not agreed to send the lab to {name}. To agree, use --model.\n")
+        model = "none"
+    ctx.invoke(review.command, model=model, strategy=choices.strategy, max_cost=choices.max_cost)

@@ -48,7 +48,9 @@ def command(
     if preview and output_format not in ("text", "json"):
         raise click.UsageError("--preview prints text or json.")
     engine = open_engine(choices)
-    specs = reviewing.last_commits(engine, last) if last else [spec]
+    specs, notices = reviewing.last_commits(engine, last) if last else ([spec], [])
+    for notice in notices:
+        tell(notice)
     if preview:
         _say_previews(_previews(engine, specs), output_format, several=bool(last))
         return
@@ -58,7 +60,8 @@ def command(
     if output_format == "json" and last:
         outcome = "complete" if complete else "incomplete"
         reviews = [report.to_json() for report in reports]
-        say_json({"outcome": outcome, "reviews": reviews, "findings": [each.to_json() for each in findings]})
+        found = [each.to_json() for each in findings]
+        say_json({"outcome": outcome, "reviews": reviews, "findings": found, "notices": notices})
     elif output_format == "json":
         say_json(reports[0].to_json())
     elif output_format != "text":
@@ -123,7 +126,7 @@ def _say_report(report: Report) -> None:
 
 def _left_out(checkpoint: Checkpoint) -> list[str]:
     return [
-        f"Excluded: {one_line(file.path)} ({EXCLUSIONS[file.excluded]})" for file in checkpoint.files if file.excluded
+        f"Excluded: {one_line(file.path)} ({EXCLUSIONS[file.excluded]})" for file in checkpoint.listed if file.excluded
     ]
 
 

@@ -108,6 +108,8 @@ class Checkpoint:
     guidelines: str = ""
     #: What the user should know about how it was captured.
     notices: tuple[str, ...] = ()
+    #: Exported labels. They are about the change and no part of it, so only the report of its capture lists them.
+    label_files: tuple[FileChange, ...] = field(default=(), compare=False)
 
     @cached_property
     def id(self) -> str:
@@ -121,6 +123,11 @@ class Checkpoint:
     @cached_property
     def included(self) -> tuple[FileChange, ...]:
         return tuple(file for file in self.files if not file.excluded)
+
+    @property
+    def listed(self) -> list[FileChange]:
+        """Every file that differs, for a report."""
+        return sorted((*self.files, *self.label_files), key=lambda file: file.path)
 
     def has_lines(self, path: str, start_line: int, end_line: int) -> bool:
         """Whether these lines exist on the new side of a changed file that was not excluded."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cervello_tui.checkpoint.exclusions import LABEL_ATTRIBUTES, LABEL_FOLDER
 from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Finding
@@ -22,9 +23,7 @@ from cervello_tui.store import checkpoints, findings, label_files, labels, runs
 if TYPE_CHECKING:
     from cervello_tui.stats.report import Disagreement
 
-FOLDER = "labels"
 STANDARD_STREAM = Path("-")
-_ATTRIBUTES = "# Cervello joins lines that repeat a finding, so git can keep both sides.\n*.jsonl merge=union\n"
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ def import_labels(engine: Engine, paths: Sequence[Path] = ()) -> Imported:
     from cervello_tui.stats.history import history_in
     from cervello_tui.stats.report import disagreements
 
-    held = read(paths or [engine.repo.root / FOLDER])
+    held = read(paths or [engine.repo.root / LABEL_FOLDER])
     store = engine.store
     stored_ids = {finding.id for finding in findings.with_ids(store, held.findings)}
     # Masking is slow, so it is done before the write lock is taken.
@@ -165,7 +164,7 @@ def export(engine: Engine, path: Path | None = None, *, with_code: bool = False)
     else:
         _write(target, content)
         if path is None and not os.path.lexists(attributes := target.with_name(".gitattributes")):
-            attributes.write_text(_ATTRIBUTES)
+            attributes.write_text(LABEL_ATTRIBUTES)
         label_files.exported_up_to(engine.store, place)
     labelled = sum(finding.label is not None for finding in held.findings.values())
     return Exported(target, len(held.findings), labelled, withheld)
@@ -175,7 +174,9 @@ def _target(engine: Engine, path: Path | None) -> Path:
     if path and (path == STANDARD_STREAM or not path.is_dir()):
         return path
     # A file for each owner means that teammates never edit the same one.
-    target = (path or engine.repo.root / FOLDER) / (re.sub(r"[^\w@.+-]", "_", engine.owner).lstrip(".") + ".jsonl")
+    target = (path or engine.repo.root / LABEL_FOLDER) / (
+        re.sub(r"[^\w@.+-]", "_", engine.owner).lstrip(".") + ".jsonl"
+    )
     if path is None and not target.resolve().is_relative_to(engine.repo.root.resolve()):
         raise CervelloError(f"{target} leads outside the repository. To write there, name the file.")
     return target

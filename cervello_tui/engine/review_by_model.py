@@ -14,6 +14,7 @@ from cervello_tui.domain.spend import Usage
 from cervello_tui.domain.text import count
 from cervello_tui.engine import context, models, recording
 from cervello_tui.engine.core import Engine
+from cervello_tui.engine.earlier_review import EarlierReview
 from cervello_tui.providers.model import Model
 from cervello_tui.providers.together import for_each
 from cervello_tui.review import refuting
@@ -21,6 +22,7 @@ from cervello_tui.review.answers import claims_in
 from cervello_tui.review.parts import Part
 from cervello_tui.review.plan import ANSWER_TOKENS, Plan
 from cervello_tui.review.report import Progress
+from cervello_tui.review.reuse import Reuse
 from cervello_tui.store import findings
 from cervello_tui.store.database import StoreError
 
@@ -46,12 +48,16 @@ class ModelReview:
         self._claims = self._invalid = self._parts = self._tried = self._answered = self._recorded = 0
         self._unstored: list[Claim] = []
         self._next_write = 0.0
+        self._earlier: EarlierReview | None = None
+        self._reuse: Reuse | None = None
 
     @property
     def paid(self) -> Usage:
         return replace(self._model.spent, seconds=time.monotonic() - self._started)
 
-    async def review(self, static: Sequence[Claim]) -> None:
+    async def review(self, static: Sequence[Claim], earlier: EarlierReview | None = None) -> None:
+        """Files that an edit since `earlier` has no bearing on keep their findings, and are not sent."""
+        self._earlier = earlier
         self._record()
         finished = False
         try:
@@ -71,6 +77,8 @@ class ModelReview:
         backend = self._model.backend
         limits = {"window": backend.window, "output_tokens": backend.output_limit(ANSWER_TOKENS), **plan.budgets}
         self.run = replace(self.run, settings=self.run.settings | limits)
+        if earlier := self._earlier:
+            self._reuse = await asyncio.to_thread(Reuse, self._checkpoint, *earlier, plan.parts)
         self._parts = len(plan.parts)
         self._unread = Counter(excerpt.file.path for part in plan.parts for excerpt in part)
         for problem in plan.problems:
@@ -85,15 +93,10 @@ class ModelReview:
         paths = [excerpt.file.path for excerpt in part]
         claims: list[Claim] = []
         try:
-            if self._model.stopped:
-                raise self._model.stopped
-            answer = await self._model.ask(await asyncio.to_thread(plan.request, part))
-            claims = claims_in(answer.value, self._checkpoint, answer.call_id)
-            self._answered += 1
-            self._claims += len(answer.value.findings)
-            self._invalid += len(answer.value.findings) - len(claims)
-            if self._engine.strategy == "checked":
-                await for_each(range(len(claims)), lambda index: self._check(claims, index), len(claims))
+            part = await self._less_reused(plan, part)
+            paths = [excerpt.file.path for excerpt in part]
+            if part:
+                await self._ask(plan, part, claims)
             self._unread.subtract(paths)
         except CervelloError as error:
             self._note(error, {*paths}.difference(self._before.reviewed))
@@ -101,6 +104,31 @@ class ModelReview:
             self._tried += 1
             self._unstored += claims
         await self._record_soon()
+
+    async def _less_reused(self, plan: Plan, part: Part) -> Part:
+        """Take over the earlier findings that stand, and give what is left to read."""
+        if not (self._reuse and self._earlier):
+            return part
+        left = await asyncio.to_thread(self._reuse.to_read, part)
+        if 0 < len(left) < len(part) and self._model.has_answered(await asyncio.to_thread(plan.request, part)):
+            return part
+        for path in {excerpt.file.path for excerpt in part} - {excerpt.file.path for excerpt in left}:
+            self._unstored += self._earlier.claims[path]
+            self._unread[path] -= 1
+            self._answered += 1
+        return left
+
+    async def _ask(self, plan: Plan, part: Part, claims: list[Claim]) -> None:
+        """Fills `claims` at once, so that they are kept even if checking them is cut short."""
+        if self._model.stopped:
+            raise self._model.stopped
+        answer = await self._model.ask(await asyncio.to_thread(plan.request, part))
+        claims += claims_in(answer.value, self._checkpoint, answer.call_id)
+        self._answered += 1
+        self._claims += len(answer.value.findings)
+        self._invalid += len(answer.value.findings) - len(claims)
+        if self._engine.strategy == "checked":
+            await for_each(range(len(claims)), lambda index: self._check(claims, index), len(claims))
 
     async def _check(self, claims: list[Claim], index: int) -> None:
         """A claim that could not be checked is shown as it is."""

@@ -13,10 +13,11 @@ from cervello_tui.domain.finding import Claim
 from cervello_tui.domain.reviewer import SECRETS, is_exploratory, model_reviewer
 from cervello_tui.domain.run import Problem, Run
 from cervello_tui.domain.spend import Usage
-from cervello_tui.domain.text import digest
+from cervello_tui.domain.text import count, digest, listed
 from cervello_tui.engine import findings, models, recording
 from cervello_tui.engine.core import Engine
 from cervello_tui.engine.static_checks import run_checks
+from cervello_tui.git.endpoints import DEEPEN, lacks_parent
 from cervello_tui.providers import prompts
 from cervello_tui.providers.backend import CapReachedError, ModelError
 from cervello_tui.providers.names import canonical, destination
@@ -85,12 +86,19 @@ def reviewer_name(engine: Engine, checkpoint: Checkpoint, model: str) -> str:
     return model_reviewer(model, engine.strategy, prompts.load("review").version, models.guidelines(engine, checkpoint))
 
 
-def last_commits(engine: Engine, number: int) -> list[ChangeSpec]:
-    """The last commits, oldest first. Merges are left out: their changes are those of other commits."""
+def last_commits(engine: Engine, number: int) -> tuple[list[ChangeSpec], list[str]]:
+    """The last commits, oldest first, and notices. Merges are left out: their changes are those of other commits."""
     if not engine.repo.find_commit("HEAD"):
         raise CervelloError("This repository has no commits yet. Review without --last.")
     commits = engine.repo.commits("--no-merges", "--topo-order", f"--max-count={number}", "HEAD")
-    return [ChangeSpec(commit=commit.id) for commit in reversed(commits)]
+    edge = [commit.id for commit in commits if lacks_parent(engine.repo, commit)]
+    specs = [ChangeSpec(commit=commit.id) for commit in reversed(commits) if commit.id not in edge]
+    if not edge:
+        return specs, []
+    cause = f"the history stops at {listed([id[:8] for id in edge])}, whose parent is missing. {DEEPEN}"
+    if not specs:
+        raise CervelloError(f"No commit can be reviewed: {cause}")
+    return specs, [f"Only {count(len(specs), 'commit')} of the last {number:,} can be reviewed: {cause}"]
 
 
 async def preview(
@@ -164,12 +172,14 @@ async def _by_model(
     ]
     if complete := [stored for stored in earlier if stored.outcome == "complete"]:
         return _ModelResult(complete[-1])
+    from cervello_tui.engine.earlier_review import nearest
     from cervello_tui.engine.review_by_model import ModelReview
 
+    before = None if fresh or seed is not None else nearest(engine, checkpoint, run.reviewer)
     try:
         async with models.open_model(engine, name, fresh=fresh, seed=seed) as model:
             work = ModelReview(engine, checkpoint, model, earlier[-1] if earlier else run, tell)
-            await work.review(remarks)
+            await work.review(remarks, before)
     except StoreError:
         raise
     except CervelloError as error:
@@ -211,8 +221,8 @@ def _report(engine: Engine, checkpoint: Checkpoint, done: list[Run], result: _Mo
     return Report(
         checkpoint,
         tuple(done),
-        tuple(finding for finding in raised if not finding.hidden),
-        tuple(finding for finding in raised if finding.hidden),
+        tuple(finding for finding in raised if not finding.set_aside),
+        tuple(finding for finding in raised if finding.set_aside),
         tuple(file.path for file in checkpoint.included if file.path not in read),
         tuple(notices),
         result.paid if result else Usage(),

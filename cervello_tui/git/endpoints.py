@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from cervello_tui.domain.change import ChangeSpec
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.text import decode, split_lines
-from cervello_tui.git.repository import Repository
+from cervello_tui.git.repository import Commit, Repository
 
 _USUAL_BRANCHES = ("main", "master", "trunk")
-_DEEPEN = "This clone is shallow: fetch more history with `git fetch --unshallow`."
+DEEPEN = "This clone is shallow: fetch more history with `git fetch --unshallow`."
 
 
 @dataclass(frozen=True)
@@ -38,14 +38,18 @@ def resolve(repo: Repository, spec: ChangeSpec) -> Endpoints:
     if base := repo.merge_base(target, *_checked_out(repo)):
         return Endpoints(base, None, uncommitted if base == head else f"{branch or 'HEAD'} since {name}")
     notice = f"HEAD shares no history with {name}, so only uncommitted changes are shown."
-    return Endpoints(head, None, uncommitted, notices=(f"{notice} {_DEEPEN}" if repo.shallow else notice,))
+    return Endpoints(head, None, uncommitted, notices=(f"{notice} {DEEPEN}" if repo.shallow else notice,))
+
+
+def lacks_parent(repo: Repository, commit: Commit) -> bool:
+    """At a shallow clone's edge git hides the parents, and the whole tree would look new."""
+    return not commit.parents and b"\nparent " in repo.read("cat-file", "commit", commit.id).partition(b"\n\n")[0]
 
 
 def _one_commit(repo: Repository, revision: str) -> Endpoints:
     (commit,) = repo.commits("--max-count=1", repo.commit_id(revision))
-    # At a shallow clone's edge git hides the parents, and the whole tree would look new.
-    if not commit.parents and b"\nparent " in repo.read("cat-file", "commit", commit.id).partition(b"\n\n")[0]:
-        raise CervelloError(f"The parent of {revision} is missing. {_DEEPEN}")
+    if lacks_parent(repo, commit):
+        raise CervelloError(f"The parent of {revision} is missing. {DEEPEN}")
     return Endpoints(commit.parents[0] if commit.parents else None, commit.id, f"{commit.id[:8]} {commit.subject}")
 
 
@@ -56,7 +60,7 @@ def _since(repo: Repository, base: str, head: str | None) -> Endpoints:
         return Endpoints(None, tip, title)
     if fork := repo.merge_base(repo.commit_id(base), *([tip] if tip else _checked_out(repo))):
         return Endpoints(fork, tip, title)
-    cure = _DEEPEN if repo.shallow else "Choose a base that it branched from."
+    cure = DEEPEN if repo.shallow else "Choose a base that it branched from."
     raise CervelloError(f"{head or 'HEAD'} shares no history with {base}. {cure}")
 
 

@@ -75,13 +75,20 @@ class Model:
 
     async def ask(self, request: Request[T]) -> Answer[T]:
         """Raises `ModelError` for anything but a whole answer that fits the schema."""
-        key = digest(self.name, request.system, request.prompt, _schema_id(request.schema), self.seed)
+        key = self._key(request)
         if not self._fresh and (stored := self._ledger.find(key)):
             return Answer(_parse(request.schema, stored.answer), stored.id, Usage())
         call = Call(key, request.purpose, self.name, request.system, request.prompt, "", Usage())
         async with self._slots:
             await self._prepare()
             return await self._pay_for(request, call)
+
+    def has_answered(self, request: Request[T]) -> bool:
+        """Whether asking this would cost nothing."""
+        return not self._fresh and self._ledger.find(self._key(request)) is not None
+
+    def _key(self, request: Request[T]) -> str:
+        return digest(self.name, request.system, request.prompt, _schema_id(request.schema), self.seed)
 
     async def _prepare(self) -> None:
         async with self._preparing:

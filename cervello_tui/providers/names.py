@@ -34,7 +34,7 @@ def destination(name: str) -> str | None:
     if provider == "anthropic":
         return host_in("ANTHROPIC_BASE_URL") or "api.anthropic.com"
     if provider == "command":
-        return f"whatever `{id}` talks to"
+        return "whatever service that program uses"
     return "Ollama's cloud" if is_cloud(id) else remote_ollama_host()
 
 

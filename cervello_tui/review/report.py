@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.finding import Finding, Severity, at_least
-from cervello_tui.domain.reviewer import BUILTIN, is_exploratory
+from cervello_tui.domain.reviewer import BUILTIN, is_exploratory, model_of
 from cervello_tui.domain.run import Outcome, Problem, Run
 from cervello_tui.domain.spend import Usage, money
 from cervello_tui.domain.text import count
@@ -48,8 +48,11 @@ class Report:
 
     @property
     def problems(self) -> list[Problem]:
+        """Each names its reviewer, unless it starts with the model's name already."""
         return [
-            Problem(f"{run.reviewer}: {problem.message}", problem.paths)
+            problem
+            if problem.message.startswith(f"{model_of(run.reviewer)} ")
+            else Problem(f"{run.reviewer}: {problem.message}", problem.paths)
             for run in self.runs
             for problem in run.problems
         ]
@@ -59,19 +62,15 @@ class Report:
         return sum(run.invalid_location for run in self.runs)
 
     def blocking(self, threshold: Severity) -> list[Finding]:
-        """The findings that stop a push or fail a build. One that the owner calls false does not."""
-        return [
-            finding
-            for finding in self.findings
-            if at_least(finding.severity, threshold) and finding.label != "false_positive"
-        ]
+        """The findings that stop a push or fail a build."""
+        return [finding for finding in self.findings if at_least(finding.severity, threshold)]
 
     def to_json(self) -> dict[str, Any]:
         return {
             "checkpoint": self.checkpoint.id,
             "title": self.checkpoint.title,
             "outcome": self.outcome,
-            "files": [file.to_json() for file in self.checkpoint.files],
+            "files": [file.to_json() for file in self.checkpoint.listed],
             "findings": [finding.to_json() for finding in self.findings],
             "hidden": len(self.hidden),
             "invalid_location": self.invalid_location,
@@ -136,6 +135,6 @@ class Preview:
         )
         return {
             "checkpoint": self.checkpoint.id,
-            "files": [file.to_json() for file in self.checkpoint.files],
+            "files": [file.to_json() for file in self.checkpoint.listed],
             "problems": [asdict(problem) for problem in self.problems],
         } | {name: getattr(self, name) for name in plain}

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import signal
 import sqlite3
 import subprocess
@@ -139,6 +140,68 @@ async def test_parts_run_at_once_cover_every_line_and_an_edit_pays_for_one(wide,
     wide.write({"m05.txt": "edited\n" + (wide.root / "m05.txt").read_text()})
     report = await review(wide)
     assert (len(model_server.calls), len(report.findings), report.usage.input_tokens) == (parts + 1, 12, 1000)
+
+
+def sent(call):
+    return set(re.findall(r'kind="diff" path="([^"]+)"', call.prompt))
+
+
+async def test_exporting_labels_changes_neither_the_checkpoint_nor_a_prompt(shop, model_server):
+    first = await review(shop)
+    for verdict in ("real", "unsure"):
+        labelling.label(shop.engine(), first.findings[0], verdict)
+        shop.run("labels", "export")
+        again = await review(shop)
+        assert (again.checkpoint, again.runs, len(model_server.calls)) == (first.checkpoint, first.runs, 1)
+        assert [file["excluded"] for file in again.to_json()["files"]] == ["label_file", "label_file", None]
+
+    shop.write({"labels/.gitattributes": "*.py binary\n", "labels/a.js": '{"schema": "labels.v1"}\n'})
+    assert {*shop.capture().by_path} == {"labels/.gitattributes", "labels/a.js", "shop/pay.py"}
+
+
+@pytest.mark.parametrize("strategy", ["diff", "context", "checked"])
+async def test_an_edit_pays_only_for_the_files_that_it_bears_on(shop, model_server, strategy):
+    def answer(call):
+        return {"findings": [finding(path, 1) for path in sorted(sent(call))]}
+
+    model_server.answer = lambda call: made_up(call) if 'kind="finding"' in call.prompt else answer(call)
+    shop.write({"shop/rates.py": RATES + "# Whole percents\n", "tools/banner.py": "def banner():\n    return 1\n"})
+    first = await review(shop, strategy=strategy)
+    alarms = {each.alarm for each in first.findings + first.hidden}
+    edits = [
+        ({"NOTES.md": "`total` calls `rate_for`.\n"}, {"NOTES.md"}),
+        ({"tools/banner.py": "def banner():\n    return 2\n"}, {"tools/banner.py"}),
+        ({"shop/rates.py": RATES + "# Fractions\n"}, {"shop/pay.py", "shop/rates.py"}),
+        ({"shop/cart.py": "print(total(None))\n"}, {"shop/cart.py", "shop/pay.py", "shop/rates.py"}),
+        ({"NOTES.md": None}, set()),
+        ({"shop/rates.py": RATES}, {"shop/cart.py", "shop/pay.py"}),
+    ]
+    for files, paid_for in edits:
+        shop.write(files)
+        calls = len(model_server.calls)
+        report = await review(shop, strategy=strategy)
+        assert {path for call in model_server.calls[calls:] for path in sent(call)} == paid_for
+        raised = [each for each in report.findings + report.hidden if each.call]
+        paths = [each.location.path for each in raised]
+        assert {paths.count(path) for path in report.checkpoint.by_path} == {1}
+        assert (report.outcome, report.runs[-1].reviewed) == ("complete", (*report.checkpoint.by_path,))
+    assert alarms <= {each.alarm for each in raised}
+
+
+def test_last_reviews_what_a_shallow_clone_has(project, tmp_path):
+    commits = [project.commit({"a.py": f"a = {number}\n"}) for number in range(5)]
+    project.git("clone", "--quiet", "--depth=3", project.root.as_uri(), str(tmp_path / "shallow"))
+    done = Project(tmp_path / "shallow").run("review", "--last", 10)
+    assert "0 findings in 2 commits" in done.stdout
+    assert f"Only 2 commits of the last 10 can be reviewed: the history stops at {commits[2][:8]}" in done.stderr
+
+
+def test_a_model_that_is_not_agreed_to_is_named_once_and_the_demo_goes_on(shop, model_server, user_config, tmp_path):
+    user_config.write_text(f'model = "{REMOTE}"\n')
+    assert shop.run("review", status=2).stderr.count(REMOTE) == 1
+    said = shop.run("demo", tmp_path / "lab").stdout
+    assert ("Only the static checks run" in said, "from builtin:secrets" in said) == (True, True)
+    assert not model_server.calls
 
 
 async def test_a_failed_part_is_named_and_only_it_is_asked_again(wide, model_server):
