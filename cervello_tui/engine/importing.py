@@ -1,6 +1,7 @@
 """Taking findings from another tool, so that it can be measured like any reviewer."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -101,6 +102,24 @@ def _said(claim: Claim) -> tuple[object, ...]:
     return claim.location, claim.category, claim.rule, claim.title, claim.explanation
 
 
+def _gist(claim: Claim) -> tuple[object, ...]:
+    """What a check's result keeps in every format. Formats differ on the category, the severity and the help text."""
+    return claim.location.path, claim.location.start_line, claim.rule, claim.title
+
+
+def _as_stored(claims: list[Claim], stored: Mapping[tuple[object, ...], Finding]) -> list[Claim]:
+    """Swap each result that an earlier import stored from another format for that finding, one for one."""
+    said = set(map(_said, claims))
+    unmatched: dict[tuple[object, ...], list[Claim]] = defaultdict(list)
+    for key, finding in reversed(list(stored.items())):
+        if finding.rule and key not in said:
+            unmatched[_gist(finding)].append(finding)
+    return [
+        same.pop() if _said(claim) not in stored and (same := unmatched.get(_gist(claim))) else claim
+        for claim in claims
+    ]
+
+
 def _record(
     engine: Engine,
     report: Report,
@@ -115,6 +134,7 @@ def _record(
     # Our own export names our own reviewers. Read back in, its findings are the ones already there.
     ours = {said: stored[tool, said] for said in distinct if tool != reviewer and (tool, said) in stored}
     claims = [claim for said, claim in reversed(distinct.items()) if said not in ours]
+    claims = _as_stored(claims, {said: finding for (by, said), finding in stored.items() if by == reviewer})
     found = []
     if claims or placed.invalid or not ours:
         run = _run(checkpoint, reviewer, claims, placed.invalid, failed=failed)
@@ -145,5 +165,5 @@ def _run(checkpoint: Checkpoint, reviewer: str, claims: list[Claim], invalid: li
         invalid_location=len(invalid),
         usage=Usage(dollars=None),
         # The same results make the same run, so a second import adds nothing to any statistic.
-        id=digest(checkpoint.id, reviewer, sorted(map(_said, claims)), sorted(invalid), failed),
+        id=digest(checkpoint.id, reviewer, sorted(map(_said, claims)), len(invalid), failed),
     )

@@ -94,9 +94,13 @@ def _fit(new: Cited, old: Cited, layout: Layout) -> _Fit | None:
     claim, earlier = new.finding, old.finding
     own, exact, same_category = _is_own(claim.reviewer, earlier), new[1:] == old[1:], claim.category == earlier.category
     other_rule = claim.rule != earlier.rule and (own or (claim.rule and earlier.rule))
-    if other_rule or not compatible(claim.category, earlier.category) or not may_inherit(claim.reviewer, earlier):
+    # One tool's formats file a rule under different categories, and explain it at different lengths.
+    same_result = bool(own and claim.rule) and claim.title == earlier.title
+    fitting = same_result or compatible(claim.category, earlier.category)
+    if other_rule or not fitting or not may_inherit(claim.reviewer, earlier):
         return None
     alike = likeness(claim, earlier, layout.words(new.start_line, min(new.end_line, new.start_line + _SLACK)))
+    alike = max(alike, _VETO_IF_NEAR) if same_result else alike
     vetoed = alike < (_VETO if own and exact and same_category else _VETO_IF_NEAR)
     return None if vetoed else _Fit(own, alike, exact, same_category)
 

@@ -192,3 +192,21 @@ def test_the_text_report_says_what_became_of_each_result(changed):
         "      1 with an invalid location, such as no␛[2J.py:1",
         "      1 skipped: outside the change (--all-files takes them)",
     ]
+
+
+def test_one_run_of_a_tool_counts_once_whatever_its_format(project):
+    project.commit()
+
+    def imported(output_format):
+        command = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--select=F,S,B,E"]
+        done = subprocess.run([*command, "--output-format", output_format], cwd=project.root, capture_output=True)
+        return project.run("import", "-", "--format", "json", stdin=done.stdout.decode()).stdout
+
+    source = "import os, re\n\n\ndef f(a=[]):\n    assert eval(a) + missing + missing\n"
+    project.write({"a.py": source})
+    first, second = json.loads(imported("sarif")), json.loads(imported("rdjson"))
+    assert (first["imported"] > 4, second["imported"], second["findings"]) == (True, 0, first["findings"])
+    project.write({"a.py": "# A comment\n" + source})
+    imported("rdjson")
+    (ruff,) = project.json("stats")["reviewers"]
+    assert ruff["unlabelled"] == first["imported"]
