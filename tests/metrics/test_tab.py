@@ -1,12 +1,18 @@
 import threading
 
 import pytest
+from rich.color import ColorSystem
 
 from benchmarks.stats import fill
 from cervello_tui.domain.label import Label
 from cervello_tui.engine import label_files, labelling, metrics
 from cervello_tui.store import labels
-from tests.support.label_lines import LABELER, jsonl, line
+from cervello_tui.tui.metrics.drawing import Sheet
+from cervello_tui.tui.metrics.heat_map import draw_agreement
+from cervello_tui.tui.metrics.scores import draw_reviewers
+from cervello_tui.tui.metrics.view import View
+from cervello_tui.tui.palette import DARK, LIGHT
+from tests.support.label_lines import LABELER, jsonl, line, model, report_of
 from tests.support.project import OWNER, claim
 from tests.support.workbench import workbench
 
@@ -94,3 +100,20 @@ async def test_every_pane_draws_at_every_size_and_without_colour(project, monkey
             await settled(ui, "tab")
             for width, height in ((1, 1), (20, 5), (60, 12), (110, 32), (150, 38), (300, 90)):
                 assert [strip.cell_length for strip in board.draw(width, height)] == [width] * height
+
+
+@pytest.mark.parametrize("palette", [DARK, LIGHT], ids=["dark", "light"])
+def test_in_256_colours_cells_keep_their_hue_and_zeros_show(palette):
+    pairs = [("real", "real")] * 2 + [("real", "false_positive")] * 3 + [("false_positive", "false_positive")] * 17
+    view = View(report_of(*(line(said, model(answer)) for said, answer in pairs)))
+
+    def colours(draw, text):
+        sheet = Sheet(160, 20, palette, palette.page, focused=True, true_colour=False)
+        draw(sheet, view)
+        style = next(part.style for strip in sheet.finished() for part in strip if part.text.strip() == text)
+        return [colour.downgrade(ColorSystem.EIGHT_BIT).get_truecolor() for colour in (style.color, style.bgcolor)]
+
+    agreed, differed = (colours(draw_agreement, text)[1] for text in ("2", "3"))
+    assert (agreed.green > agreed.red, differed.red > differed.green) == (True, True)
+    ink, paper = colours(draw_reviewers, "0")
+    assert abs(sum(ink) - sum(paper)) > 180

@@ -42,9 +42,10 @@ class Board(Canvas):
         palette = self.palette
         rows: list[list[Strip]] = [[] for _ in range(height)]
         self._sheets = []
+        true_colour = self.app.console.color_system == "truecolor"
         for pane, region in self._regions(width, height).items():
             paper = palette.panel if pane == "trend" else palette.page
-            sheet = Sheet(region.width, region.height, palette, paper, self._view.focus == pane)
+            sheet = Sheet(region.width, region.height, palette, paper, self._view.focus == pane, true_colour)
             _DRAW[pane](sheet, self._view)
             self._sheets.append((pane, region, sheet))
             for row, strip in zip(rows[region.y :], sheet.finished(), strict=False):

@@ -37,6 +37,8 @@ class Sheet:
     palette: Palette
     paper: Style
     focused: bool
+    #: With fewer colours, a faint tint comes out as a grey.
+    true_colour: bool = True
     lines: list[Strip] = field(default_factory=list)
     spots: list[Spot] = field(default_factory=list)
 

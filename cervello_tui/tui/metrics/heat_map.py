@@ -23,6 +23,9 @@ _SHORT: dict[Verdict, str] = {"real": "real", "false_positive": "false", "unsure
 _MARGIN = 13
 #: Beside the heat map, what the kappas must leave for the other bars, the titles and the sentence.
 _OTHER_LINES = 8
+#: A weak and a strong shade of each hue, from among the 256 colours.
+_DARK = {"green": ("#005f00", "#008700"), "red": ("#5f0000", "#870000"), "yellow": ("#5f5f00", "#875f00")}
+_LIGHT = {"green": ("#d7ffd7", "#87d787"), "red": ("#ffd7d7", "#ffafaf"), "yellow": ("#ffffd7", "#ffd787")}
 
 
 def draw_agreement(sheet: Sheet, view: View) -> None:
@@ -87,9 +90,12 @@ def _heat(sheet: Sheet, table: Table, cell: Cell) -> Style:
     """Green where both say the same, red where they contradict each other; the more pairs, the stronger."""
     palette = sheet.palette
     if not table.counts[cell]:
-        return tint(palette.muted, sheet.paper, 0.07) + palette.faint
-    colour = palette.yellow if "unsure" in cell else palette.green if cell[0] == cell[1] else palette.red
-    return tint(colour, sheet.paper, 0.1 + 0.35 * table.counts[cell] / max(table.counts.values())) + BOLD
+        return tint(palette.muted, sheet.paper, 0.07) + palette.muted
+    hue = "yellow" if "unsure" in cell else "green" if cell[0] == cell[1] else "red"
+    share = table.counts[cell] / max(table.counts.values())
+    if sheet.true_colour or not sheet.paper.bgcolor:
+        return tint(getattr(palette, hue), sheet.paper, 0.1 + 0.35 * share) + BOLD
+    return Style(bgcolor=(_DARK if palette.dark else _LIGHT)[hue][share > 0.5], bold=True)
 
 
 def _rates(table: Table, width: int, palette: Palette, *, bars: bool = True) -> list[list[Part]]:

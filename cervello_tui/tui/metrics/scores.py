@@ -127,6 +127,9 @@ def _draw_scores(
         for column, width in zip(columns, widths, strict=True):
             parts += column.padded(column.cells[index], width)
         sheet.clickable(partial(select, scores[index].name))
+        if active:
+            # In 256 colours the selection is a grey, and so is this ink.
+            parts = [(text, PLAIN if ink is palette.muted else ink) for text, ink in parts]
         sheet.add(parts, palette.selected if active else None)
 
 
@@ -136,7 +139,7 @@ def _columns(scores: Sequence[Score], palette: Palette, width: int, *, wide: boo
     rates = [[*_rate(score.tally.precision, palette), *flag] for score, flag in zip(scores, flags, strict=True)]
     inks = (palette.green, palette.red, palette.yellow, PLAIN)
     counts = [
-        Column(title, [[(f"{n:,}", ink if n else palette.faint)] for n in numbers], right=True)
+        Column(title, [[(f"{n:,}", ink if n else palette.muted)] for n in numbers], right=True)
         for title, ink, numbers in zip(
             _COUNTS if wide else _SIGNS, inks, zip(*(one.tally.counts for one in scores), strict=True), strict=True
         )
@@ -165,7 +168,7 @@ def _columns(scores: Sequence[Score], palette: Palette, width: int, *, wide: boo
 
 def _rate(rate: Rate | None, palette: Palette) -> list[Part]:
     if rate is None:
-        return [(f"{DASH:>4}", palette.faint)]
+        return [(f"{DASH:>4}", palette.muted)]
     return [(f"{percent(rate.value):>4}", BOLD), (f" ({span(rate)})", palette.muted)]
 
 
