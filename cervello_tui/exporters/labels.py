@@ -19,11 +19,12 @@ from cervello_tui.domain.run import Run
 from cervello_tui.domain.text import printable
 
 LEFT_OUT = "[code]"
-_EPOCH = datetime(1970, 1, 1)
+_EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
 #: A fenced block, closed or not; indented lines; or a span in backticks.
 _QUOTED = re.compile(r"(?ms)(`{3,}+|~{3,}+).*?(?:\1|\Z)|^(?: {4}|\t)[^\n]*(?:\n(?: {4}|\t)[^\n]*)*|``.+?``|`[^`]+`")
 _NAME = re.compile(r"`[\w./:-]+(?:\(\))?`")
 _NOT_ASCII = re.compile(r"[^\x00-\x7e]")
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 Fields = dict[str, Any]
 Prose = Callable[[str], str]
@@ -40,11 +41,15 @@ def lines(held: LabelFile, *, with_code: bool) -> Iterator[str]:
 
 def without_code(text: str) -> str:
     """Prose less the code that it quotes. A single name in backticks stays."""
+    if not ("`" in text or "~~~" in text or "    " in text or "\t" in text):
+        return text
     return _QUOTED.sub(lambda quoted: quoted[0] if _NAME.fullmatch(quoted[0]) else LEFT_OUT, text)
 
 
 def _line(fields: Fields) -> str:
-    text = json.dumps(fields, ensure_ascii=False)
+    text = _encode(fields)
+    if text.isascii() and "\x7f" not in text:
+        return text
     # Other scripts stay readable in a diff; what would end a line or steer a terminal is escaped.
     return _NOT_ASCII.sub(lambda char: char[0] if printable(char[0]) == char[0] else f"\\u{ord(char[0]):04x}", text)
 
@@ -54,7 +59,7 @@ def _present(**fields: Any) -> Fields:
 
 
 def _time(at: int) -> str | None:
-    return f"{(_EPOCH + timedelta(microseconds=at)).isoformat()}Z" if at >= FIRST_DATE else None
+    return f"{(_EPOCH + _MICROSECOND * at).isoformat()}Z" if at >= FIRST_DATE else None
 
 
 def _finding(held: LabelFile, finding: Finding, with_code: bool) -> Fields:

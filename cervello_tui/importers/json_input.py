@@ -24,7 +24,7 @@ _EXPECTED = {"model_type": "should be an object", "dict_type": "should be an obj
 
 #: For a keyword field: takes `False positive` and `false-positive` as `false_positive`.
 ANY_SPELLING = BeforeValidator(
-    lambda word: re.sub("[- ]", "_", word.strip().lower()) if isinstance(word, str) else word
+    lambda word: word.strip().lower().replace("-", "_").replace(" ", "_") if isinstance(word, str) else word
 )
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -108,7 +108,7 @@ def _text(data: bytes, name: str) -> str:
         line = data.count(b"\n", 0, error.start) + 1
         raise MalformedError(f"{name}, line {line}: not UTF-8 text. Save the file as UTF-8.") from None
     # JSON can spell half a character, which SQLite cannot store.
-    return _SURROGATE.sub(lambda match: "\\ufffd" if match[1] else match[0], text)
+    return _SURROGATE.sub(lambda match: "\\ufffd" if match[1] else match[0], text) if "\\u" in text else text
 
 
 def _without_nulls(fields: dict[str, Any]) -> dict[str, Any]:

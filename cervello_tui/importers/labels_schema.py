@@ -12,23 +12,27 @@ from cervello_tui.domain.run import Outcome
 from cervello_tui.domain.text import one_line
 from cervello_tui.importers.json_input import ANY_SPELLING
 
-_EPOCH = datetime.fromtimestamp(0, UTC)
+_EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
 #: Labels or marks on one line.
 _MAX_LOG = 1000
 
 
 def microseconds(time: datetime | None) -> int:
     """0 for no time. One without a zone is UTC."""
-    return ((time if time.tzinfo else time.replace(tzinfo=UTC)) - _EPOCH) // timedelta(microseconds=1) if time else 0
+    return ((time if time.tzinfo else time.replace(tzinfo=UTC)) - _EPOCH) // _MICROSECOND if time else 0
+
+
+def _name(text: str) -> str:
+    return text if text.isprintable() and "  " not in text else one_line(text)
 
 
 def _plausible(time: datetime) -> datetime:
-    if microseconds(time) < FIRST_DATE or time.year >= 9999:
+    if time.year >= 9999 or (time.year <= 1970 and microseconds(time) < FIRST_DATE):
         raise ValueError("should be a time between 1970 and 9998")
     return time
 
 
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300), AfterValidator(one_line)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300), AfterValidator(_name)]
 Time = Annotated[datetime, AfterValidator(_plausible)]
 Count = Annotated[int, Field(ge=0, lt=1 << 40)]
 Amount = Annotated[float, Field(ge=0, lt=1 << 40)]
