@@ -4,12 +4,12 @@ import asyncio
 import fcntl
 import json
 import shutil
-import tempfile
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -20,7 +20,7 @@ from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.evaluation import Attempt, Case, Configuration, Evaluation
 from cervello_tui.domain.finding import Claim
 from cervello_tui.domain.spend import Usage, money
-from cervello_tui.domain.text import count
+from cervello_tui.domain.text import count, digest
 from cervello_tui.engine import eval_plans, eval_results, models, reviewing
 from cervello_tui.engine.core import Choices, Engine
 from cervello_tui.engine.eval_plans import Plan
@@ -29,7 +29,7 @@ from cervello_tui.evaluation.report import Report, pending, slots
 from cervello_tui.providers import prompts
 from cervello_tui.providers.names import canonical
 from cervello_tui.sandbox.process import scratch_directory
-from cervello_tui.store import evaluations
+from cervello_tui.store import evaluations, runs
 
 HELDOUT_LOG = "heldout.jsonl"
 #: Runs at once. Ollama answers one call at a time, so a second run would only add its wait to the latency.
@@ -70,13 +70,17 @@ async def run(engine: Engine, plan: Plan, on_progress: Listener = lambda _: None
             on_progress(
                 Progress(0, 0, 0.0, f"Resuming the evaluation of {local_time(earlier.at)}; --fresh starts anew")
             )
+        else:
+            shutil.rmtree(_under_way(engine, evaluation), ignore_errors=True)
         evaluation = replace(evaluation, heldout_runs=log_heldout(engine, evaluation, "eval run"))
         for case in evaluation.cases:
             if case.id in stages:
                 evaluations.save_change(engine.store, case, stages[case.id].checkpoint)
         evaluations.save(engine.store, evaluation)
-        runner = _Runner(engine, evaluation, stages, scratch, agreed, on_progress)
+        runner = _Runner(engine, evaluation, stages, agreed, on_progress)
         await runner.run_all(plan.jobs)
+        if not runner.capped:
+            shutil.rmtree(_under_way(engine, evaluation), ignore_errors=True)
     if runner.capped:
         evaluation = replace(evaluation, stopped=f"The spending cap of {money(engine.budget.cap)} stopped it.")
         evaluations.save(engine.store, evaluation)
@@ -89,10 +93,13 @@ async def _settings(engine: Engine, askers: Mapping[str, Engine]) -> dict[str, s
     if askers:
         from cervello_tui.review.plan import ANSWER_TOKENS
 
+        # Loading code takes seconds, which would count as the latency of whichever runs came first.
+        await asyncio.to_thread(import_module, "cervello_tui.engine.review_by_model")
         settings |= {"prompt": prompts.load("review").purpose, "timeout": engine.config.timeout}
         for name, asker in askers.items():
             async with models.open_model(asker, name) as model:
                 settings[f"prompt_room of {name}"] = await model.room(ANSWER_TOKENS)
+                await asyncio.to_thread(model.backend.load)
     return settings
 
 
@@ -114,6 +121,11 @@ def _alone(engine: Engine, evaluation: Evaluation) -> Iterator[None]:
 def _unfinished(engine: Engine, evaluation: Evaluation) -> Evaluation | None:
     earlier = evaluations.latest_like(engine.store, evaluation)
     return earlier if earlier and pending(evaluation, evaluations.attempts(engine.store, earlier.id)) else None
+
+
+def _under_way(engine: Engine, evaluation: Evaluation) -> Path:
+    """Holds each run's own store until the run ends, so that a stopped one keeps the answers that were paid for."""
+    return engine.store.directory / "eval-runs" / evaluation.key
 
 
 def log_heldout(engine: Engine, evaluation: Evaluation, command: str) -> int:
@@ -147,7 +159,6 @@ class _Runner:
     engine: Engine
     evaluation: Evaluation
     stages: dict[str, Stage]
-    scratch: Path
     agreed: set[str]
     on_progress: Listener
     #: The models that the cap has stopped. Free ones go on.
@@ -179,18 +190,20 @@ class _Runner:
             configuration, case, repeat = queue.popleft()
             if configuration.model in self.capped:
                 continue
-            if attempt := await self._attempt(configuration, case, repeat):
+            directory = _under_way(self.engine, self.evaluation) / digest(configuration.name, case.id, repeat)
+            if attempt := await self._attempt(configuration, case, repeat, directory):
                 evaluations.add_attempt(self.engine.store, self.evaluation.id, attempt)
+                shutil.rmtree(directory, ignore_errors=True)
                 self.done += 1
             else:
                 self.capped.add(configuration.model)
             said = f"{case.id}, {configuration.name}: {attempt.outcome if attempt else 'stopped by the cap'}"
             self.on_progress(Progress(self.done, self.total, self.engine.budget.spent, said))
 
-    async def _attempt(self, configuration: Configuration, case: Case, repeat: int) -> Attempt | None:
+    async def _attempt(self, configuration: Configuration, case: Case, repeat: int, directory: Path) -> Attempt | None:
         """None where the cap stopped it."""
         stage, model = self.stages[case.id], configuration.model
-        directory = Path(tempfile.mkdtemp(dir=self.scratch))
+        directory.mkdir(parents=True, exist_ok=True)
         guidelines = None
         if configuration.guidelines is not None:
             guidelines = directory / "guidelines.md"
@@ -205,15 +218,14 @@ class _Runner:
         seed = repeat if _provider(configuration) == "ollama" else None
         # Opened before the clock starts: making a store is no part of a review's latency.
         store = there.store
+        store.sync_lazily()
+        before = sum(run.usage.seconds for run in runs.load(store))
         started = time.monotonic()
         try:
-            review = await reviewing.review(
-                there, stage.checkpoint, fresh=True, seed=seed, model=model, static=not model
-            )
+            review = await reviewing.review(there, stage.checkpoint, seed=seed, model=model, static=not model)
         finally:
             store.close()
-        seconds = time.monotonic() - started
-        shutil.rmtree(directory, ignore_errors=True)
+        seconds = before + time.monotonic() - started
         if review.capped:
             return None
         found = (*review.findings, *review.hidden)

@@ -45,6 +45,9 @@ class Anthropic(Backend):
         if not has_key():
             raise ModelError(NO_KEY)
 
+    def load(self) -> None:
+        _ = self._client.messages, self.price(1, 1)
+
     def output_limit(self, answer_tokens: int) -> int:
         return min(answer_tokens + _THINKING_TOKENS, _MOST_TOKENS)
 

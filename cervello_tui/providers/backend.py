@@ -72,6 +72,9 @@ class Backend(ABC):
     async def prepare(self) -> None:  # noqa: B027
         """Check that calls can be made, and learn what only the server knows, such as the window."""
 
+    def load(self) -> None:  # noqa: B027
+        """Import now what the first call would, for whoever times the calls."""
+
     def output_limit(self, answer_tokens: int) -> int:
         return answer_tokens
 

@@ -59,7 +59,7 @@ def show_finding(claim: Claim, retriever: Retriever, room: int, *, context: bool
 def _rows_about(diff: FileDiff, start_line: int, end_line: int, tokens: int) -> list[int]:
     """The cited rows, then their nearest neighbours, as far as they fit."""
     first, last = diff.row_of(start_line), diff.row_of(end_line)
-    rows = []
+    rows: list[int] = []
     for row in sorted(
         diff.widen(range(first, last + 1), _ROWS_AROUND), key=lambda row: max(first - row, row - last, 0)
     ):

@@ -12,6 +12,8 @@ from cervello_tui.engine.eval_stages import stage_all
 from cervello_tui.evaluation import corpus, releases
 
 SOURCES = corpus.load(corpus.built_in())
+#: pytest's own plugins that a reproduction does without. It is started twice for every defect.
+UNUSED = ("cacheprovider", "debugging", "doctest", "junitxml", "legacypath", "pastebin", "unraisableexception")
 
 
 def test_its_make_up():
@@ -23,7 +25,15 @@ def test_its_make_up():
 
 def reproduce(root, test):
     """The codebase comes first on the path, ahead of our own `tests` and of any installed copy of it."""
-    options = ["-q", "--tb=line", "-c", os.devnull, "-p", "no:cacheprovider", "--rootdir=.", "--confcutdir=."]
+    options = [
+        "-q",
+        "--tb=line",
+        "-c",
+        os.devnull,
+        "--rootdir=.",
+        "--confcutdir=.",
+        *(f"-pno:{name}" for name in UNUSED),
+    ]
     env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONDONTWRITEBYTECODE": "1"}
     (root / "test_truth.py").write_bytes(test.read_bytes())
     command = [sys.executable, "-m", "pytest", *options, "test_truth.py"]

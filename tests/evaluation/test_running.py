@@ -49,15 +49,15 @@ async def test_a_refusal_is_a_failed_run(evaluate, model_server):
 
 async def test_one_cap_covers_all_runs_and_what_it_stops_is_resumed(evaluate, model_server):
     model_server.answer = one_hit_one_alarm
-    stopped = await evaluate(PAID, "none", repeat=2, max_cost=0.025)
+    stopped = await evaluate(PAID, "none", max_cost=0.0155)
     paid, free = (row["quality"]["runs"] for row in stopped["configurations"])
-    assert 0 < len(model_server.calls) == paid["complete"] == free["complete"] == 6 - paid["not_run"] < 6
+    assert 0 < len(model_server.calls) == paid["complete"] == free["complete"] == 3 - paid["not_run"] < 3
     assert (paid["failed"], free["not_run"]) == (0, 0)
-    assert stopped["configurations"][0]["cost"]["dollars"] <= 0.025
-    resumed = await evaluate(PAID, "none", repeat=2)
-    assert (resumed["id"], resumed["pending_runs"], len(model_server.calls)) == (stopped["id"], 0, 6)
-    again = await evaluate(PAID, "none", repeat=2)
-    assert (again["id"] != resumed["id"], len(model_server.calls)) == (True, 12)
+    assert stopped["configurations"][0]["cost"]["dollars"] <= 0.0155
+    resumed = await evaluate(PAID, "none")
+    assert (resumed["id"], resumed["pending_runs"], len(model_server.calls)) == (stopped["id"], 0, 3)
+    again = await evaluate(PAID, "none")
+    assert (again["id"] != resumed["id"], len(model_server.calls)) == (True, 6)
     assert again["configurations"][0]["quality"] == resumed["configurations"][0]["quality"]
 
 
@@ -72,6 +72,34 @@ async def test_an_interrupted_evaluation_keeps_its_answers(evaluate, model_serve
     assert eval_results.report_of(outside, eval_results.get(outside)).pending == 2
     assert (await evaluate(LOCAL))["pending_runs"] == 0
     assert len(model_server.calls) == 4
+
+
+@pytest.mark.parametrize(("fresh", "calls"), [(False, 3), (True, 4)])
+async def test_a_run_that_is_cut_short_is_not_paid_for_again(evaluate, model_server, outside, fresh, calls):
+    model_server.script = [{"findings": [at(9)]}, "hang"]
+    model_server.answer = lambda call: (
+        {"findings": [at(9)]}
+        if "findings" in call.schema["properties"]
+        else {"reason": "It does.", "verdict": "stands"}
+    )
+    plan = {"strategies": ["checked"], "cases": ["first"]}
+    running = asyncio.create_task(evaluate(LOCAL, **plan))
+    await asyncio.to_thread(model_server.wait_for_calls, 2)
+    running.cancel()
+    await asyncio.gather(running, return_exceptions=True)
+    (row,) = (await evaluate(LOCAL, fresh=fresh, **plan))["configurations"]
+    assert (counts(row), len(model_server.calls), row["cost"]["input_tokens"]) == ((1, 0, 1), calls, 2000)
+    assert not list((outside.store_directory / "eval-runs").iterdir())
+
+
+async def test_a_run_that_the_cap_stops_halfway_keeps_its_answer(evaluate, model_server):
+    model_server.script = [{"findings": [at(9)]}]
+    model_server.answer = {"reason": "It is guarded.", "verdict": "refuted"}
+    plan = {"strategies": ["checked"], "cases": ["first"]}
+    stopped = await evaluate(PAID, max_cost=0.0155, **plan)
+    assert (stopped["pending_runs"], len(model_server.calls)) == (1, 1)
+    (row,) = (await evaluate(PAID, **plan))["configurations"]
+    assert (counts(row), len(model_server.calls), row["cost"]["input_tokens"]) == ((0, 0, 2), 2, 2000)
 
 
 async def test_remote_runs_overlap(evaluate, model_server):
