@@ -168,6 +168,11 @@ class Finding(Claim):
             return True
         return bool(self.refutation) and self.label != "real"
 
+    @property
+    def set_aside(self) -> bool:
+        """Whether a review's report leaves it out. That includes the very record that was labelled false."""
+        return self.hidden or self.label == "false_positive"
+
     def _last(self, *kinds: MarkKind) -> Mark | None:
         return next((mark for mark in reversed(self.marks) if mark.kind in kinds), None)
 

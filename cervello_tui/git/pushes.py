@@ -74,7 +74,9 @@ def _on_remote(repo: Repository, remote: str, updates: Sequence[Update]) -> set[
     ]
     folders = [f"refs/remotes/{name}/" for name in names]
     # For the refs being pushed, the remote's word outranks a tracking ref that may be out of date.
-    told = {folder + update.remote_ref.removeprefix("refs/heads/") for folder in folders for update in updates}
+    # A tip that has not been fetched tells nothing of its history, so there the tracking ref stands.
+    known = [update for update in updates if not update.remote.strip("0") or repo.find_commit(update.remote)]
+    told = {folder + update.remote_ref.removeprefix("refs/heads/") for folder in folders for update in known}
     listed = repo.read("for-each-ref", "--format=%(objectname) %(refname) %(symref)", *folders) if folders else b""
     rows = (line.split(" ") for line in split_lines(decode(listed)))
     tracked = {id for id, name, points_to in rows if name not in told and not points_to}
