@@ -203,7 +203,7 @@ class _Runner:
     async def _attempt(self, configuration: Configuration, case: Case, repeat: int, directory: Path) -> Attempt | None:
         """None where the cap stopped it."""
         stage, model = self.stages[case.id], configuration.model
-        directory.mkdir(parents=True, exist_ok=True)
+        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
         guidelines = None
         if configuration.guidelines is not None:
             guidelines = directory / "guidelines.md"
