@@ -147,7 +147,7 @@ async def bench_for(engine: Engine, finding: Finding, timeout: float) -> Bench:
         )
     if problem := confined.problem():
         raise SandboxError(f"There is no sandbox, and no test runs outside one. {problem}")
-    return Bench(engine.repo, await toolchains.find(runner, engine.repo), path, Limits(seconds=timeout))
+    return Bench(engine.repo, await toolchains.find(runner, engine.repo, path), path, Limits(seconds=timeout))
 
 
 @asynccontextmanager

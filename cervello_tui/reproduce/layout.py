@@ -8,7 +8,11 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from cervello_tui.checkpoint.exclusions import Excluder
+from cervello_tui.checkpoint.secrets import mask_text
+from cervello_tui.checkpoint.tree import write_file
 from cervello_tui.config import Rules
+from cervello_tui.domain.generated import VERSION_FILES
+from cervello_tui.domain.text import decode
 from cervello_tui.git.repository import Repository
 from cervello_tui.sandbox.process import scratch_directory
 
@@ -42,3 +46,14 @@ def copy_candidate(repo: Repository, candidate: Path, directory: Path) -> None:
         ]
 
     shutil.copytree(candidate, directory, ignore=left_out, dirs_exist_ok=True)
+
+
+def lend_version_files(repo: Repository, directory: Path) -> None:
+    """Copy the ignored version file of each package that lacks one."""
+    packages = (file.parent.relative_to(directory) for file in directory.rglob("__init__.py"))
+    for path in [package / name for package in packages for name in VERSION_FILES]:
+        own = repo.root / path
+        if (directory / path).exists() or not own.is_file() or own.resolve() != own:
+            continue
+        if repo.read("ls-files", "--others", "--ignored", "--exclude-standard", "--", f":(literal){path}"):
+            write_file(directory, str(path), mask_text(decode(own.read_bytes())).encode())

@@ -13,7 +13,7 @@ from cervello_tui.checkpoint.tree import write_file
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.git.repository import Repository
 from cervello_tui.reproduce.cited import Statement
-from cervello_tui.reproduce.layout import laid_out
+from cervello_tui.reproduce.layout import laid_out, lend_version_files
 from cervello_tui.reproduce.reproduction import Reproduction
 from cervello_tui.reproduce.results import Attempt, read_report
 from cervello_tui.reproduce.toolchains import Toolchain, copy_packages, installed
@@ -47,6 +47,7 @@ class Bench:
     ) -> Attempt:
         """Add the test to `tree`, a scratch directory, and run it, watching these statements of the cited file."""
         write_file(tree, test.path, test.source.encode())
+        lend_version_files(self.repo, tree)
         tools = self.toolchain
         async with laid_out(partial(copy_packages, tools.lent)) as lent:
             task = {

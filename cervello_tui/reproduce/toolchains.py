@@ -43,8 +43,8 @@ class Toolchain:
     lent: tuple[Path, ...] = ()
 
 
-async def find(runner: Runner, repo: Repository | None) -> Toolchain:
-    return await (_python(repo) if runner == "pytest" else _node(repo))
+async def find(runner: Runner, repo: Repository | None, cited_path: str = "") -> Toolchain:
+    return await (_python(repo, cited_path) if runner == "pytest" else _node(repo))
 
 
 def installed(repo: Repository, folder: str) -> Path | None:
@@ -53,8 +53,18 @@ def installed(repo: Repository, folder: str) -> Path | None:
     return path if path.is_dir() and not repo.read("ls-files", "--", f":(literal){folder}") else None
 
 
-async def _python(repo: Repository | None) -> Toolchain:
-    if repo and (own := installed(repo, ".venv")):
+def _nearest_venv(repo: Repository, cited_path: str) -> Path | None:
+    """A project in a subfolder has its own. What lies behind a link or in a submodule could be the change's choice."""
+    nearest = installed(repo, ".venv")
+    for folder in reversed(Path(cited_path).parents[:-1]):
+        if (repo.root / folder).is_symlink() or (repo.root / folder / ".git").exists():
+            break
+        nearest = installed(repo, str(folder / ".venv")) or nearest
+    return nearest
+
+
+async def _python(repo: Repository | None, cited_path: str) -> Toolchain:
+    if repo and (own := _nearest_venv(repo, cited_path)):
         found: str | None = str(own / "bin" / "python")
     else:
         found = shutil.which("python") or shutil.which("python3")

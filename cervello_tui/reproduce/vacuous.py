@@ -19,7 +19,7 @@ _NAMES = frozenset({"identifier", "shorthand_property_identifier", "shorthand_pr
 #: Built-ins whose result depends on their arguments alone.
 _PURE = re.compile(
     r"abs|all|any|bool|dict|float|int|isinstance|len|list|max|min|object|print|range|repr|round|set|sorted|str|sum"
-    r"|tuple|type|Array|Boolean|JSON|NaN|Number|Object|String|console|\w*(Error|Exception)"
+    r"|tuple|type|approx|math|Array|Boolean|JSON|Math|NaN|Number|Object|String|console|\w*(Error|Exception)"
 )
 #: The fields through which each kind of node gives a name a value.
 _BINDS = {
@@ -31,6 +31,11 @@ _BINDS = {
     "as_pattern": "alias",
 }
 _PLAIN_BINDINGS = {"assignment": "right", "variable_declarator": "value"}
+_IMPORTS = frozenset({"import_statement", "import_from_statement"})
+_DEFINITIONS = frozenset({"function_definition", "function_declaration", "class_definition", "class_declaration"})
+_TOOLS = re.compile(r"""(import|from) (pytest|math)\b|.*["'](node:)?assert(/strict)?["']""", re.DOTALL)
+#: These let a helper reach something that it was not given.
+_REACHING = _IMPORTS | {"global_statement", "nonlocal_statement", "this", "import", "assignment_pattern"}
 _CHECK = re.compile(r"(?:(?:self|pytest|(?:t\.)?assert(?:\.strict)?|strict)\.)?(\w+)")
 #: How many of a check's arguments decide it. The rest is its message.
 _DECIDING = (
@@ -79,6 +84,8 @@ def _deciders(node: "Node") -> list["Node"] | None:
     named = _CHECK.fullmatch(text(node.child_by_field_name("function")))
     if not named or not arguments or any(parent.type == "with_clause" for parent in ancestors(node)):
         return None
+    if named[0] == named[1] and _origins(named[1], node):
+        return None
     return next((parts(arguments)[:number] for names, number in _DECIDING if names.fullmatch(named[1])), None)
 
 
@@ -119,6 +126,8 @@ def _is_fixed(node: "Node", check: "Node", seen: frozenset[str] = frozenset()) -
     if node.type in _NAMES:
         return _is_fixed_name(text(node), check, seen)
     if node.type in ("attribute", "member_expression"):
+        if text(node) == "pytest.approx":
+            return True
         children = children[:1]
     elif node.type == "keyword_argument":
         children = children[1:]
@@ -161,7 +170,47 @@ def _is_fixed_name(name: str, check: "Node", seen: frozenset[str]) -> bool:
             return False
         elsewhere = [use for use in uses if check not in ancestors(use)]
         return len(elsewhere) == 1 or not any(node.type in _MUTABLE for node in walk(value))
+    if origins := _origins(name, check):
+        return len(origins) == 1 and _is_closed_helper(origins[0], name, seen)
     return bool(_PURE.fullmatch(name))
+
+
+def _origins(name: str, place: "Node") -> list["Node"]:
+    """Where the file imports or defines this name. A project may well have its own `sum` or `match`."""
+    found = []
+    for node in walk([place, *ancestors(place)][-1]):
+        if node.type in _DEFINITIONS:
+            if text(node.child_by_field_name("name")) == name:
+                found.append(node)
+        elif node.type in _IMPORTS or (node.type == "variable_declarator" and "require(" in text(node)):
+            named = (part.type == "wildcard_import" or text(part) == name for part in walk(node))
+            if not _TOOLS.match(text(node)) and any(named):
+                found.append(node)
+    return found
+
+
+def _is_closed_helper(function: "Node", name: str, seen: frozenset[str]) -> bool:
+    """A function of the test's that uses only its arguments, such as a copy of the code that it should have called."""
+    if function.type not in FUNCTIONS or (function.parent and function.parent.type == "decorated_definition"):
+        return False
+    uses = (node for node in walk([*ancestors(function)][-1]) if node.type in _NAMES and text(node) == name)
+    if any(use.parent and use.parent != function and use.parent.type not in _CALLS for use in uses):
+        return False
+    nodes = list(walk(function))
+    if any(node.type in _REACHING or node.type.endswith("default_parameter") for node in nodes):
+        return False
+    # In JavaScript, assigning to a name does not make it local.
+    declaring = _BINDS.keys() if function.type == "function_definition" else FUNCTIONS | {"variable_declarator"}
+    names = [node for node in nodes if node.type in _NAMES and not _is_label(node)]
+    local = {name} | {text(node) for node in names if (bound := _binding_of(node)) and bound.type in declaring}
+    return all(_is_fixed_name(free, function, seen | {name}) for free in {*map(text, names)} - local)
+
+
+def _is_label(name: "Node") -> bool:
+    """As `b` in `a.b` or `f(b=1)`."""
+    parent = name.parent
+    field = parent and {"attribute": "attribute", "keyword_argument": "name"}.get(parent.type)
+    return bool(parent and field and parent.child_by_field_name(field) == name)
 
 
 def _binding_of(name: "Node") -> "Node | None":

@@ -25,6 +25,8 @@ def shop(case):
     [
         ("describe('s', () => { test('t', () => assert.equal(total([1, 2]), 3)) })", "verified", "New:"),
         ("test('p', async (t) => { const n = total([1]); await t.test('c', () => assert(n)) })", "verified", "New:"),
+        ("test('t', (t, done) => { setTimeout(() => { assert(total([1])); done() }) })", "verified", "New:"),
+        ("assert(total([1]))", "verification", "Assert inside a `test(...)`"),
         ("test('t', () => assert.equal(total([0]), 0))", "suspected", "ran the cited lines and passed"),
         ("test('a', () => { total([1]) }); test('b', () => assert(total([])))", "suspected", "without running"),
         ("test('t', () => { total([1]); assert.ok(false) })", "suspected", "whatever the code does"),

@@ -27,6 +27,10 @@ PYTHON_VACUOUS = [
     "n = 1\nrun(n)\nassert n == 2",
     "seen = []\nassert seen",
     "assert BROKEN",
+    "assert 1 == pytest.approx(2)",
+    "import math\nassert math.pi == 3",
+    "def copy(items):\n    rest = items[1:]\n    return sum(rest).real\nassert copy([1, 2]) == 3",
+    "from pytest import fail\nfail('x')",
     "pytest.fail(f'got {result}')",
     "raise AssertionError(result)",
     "self.fail()",
@@ -44,6 +48,19 @@ PYTHON_VACUOUS = [
 ]
 PYTHON_MEANT = [
     "assert result == 3",
+    "from shop import sum\nassert sum([1, 2]) == 3",
+    "from shop import *\nassert round(2.5) == 3",
+    "from shop import math\nassert math.mean([1]) == 1",
+    "from shop import ApiError\nassert ApiError(404).retry",
+    "from shop import match\nassert match('a*', 'ab')",
+    "assert result == pytest.approx(2)",
+    "def all():\n    return run()\nassert all() == 1",
+    "def last(value=run()):\n    return value\nassert last() == 1",
+    "def last():\n    return LOG[-1]\nassert last() == 1",
+    "def last():\n    global result\n    result += 1\n    return result\nassert last() == 1",
+    "def same(value):\n    return value\nassert same(result) == 1",
+    "calls = []\ndef count():\n    return len(calls)\nrun(calls)\nassert count() == 1",
+    "def spy():\n    spy.called = True\nspy.called = False\nrun(spy)\nassert spy.called",
     "assert result",
     "assert not result",
     "assert run() == run()",
@@ -82,12 +99,18 @@ SCRIPT_VACUOUS = [
     "const ok = false;\nassert.ok(ok)",
     "assert.ok(result && false)",
     "assert.throws(() => {})",
+    "function copy(a) { const b = a + 1; return b }\nassert.equal(copy(1), 3)",
+    "const { equal } = require('node:assert');\nequal(1, 2)",
     "throw new assert.AssertionError({ message: 'x' })",
     "if (true) assert.fail()",
     "if (result) assert.fail(); else assert.fail()",
 ]
 SCRIPT_MEANT = [
     "assert.equal(result, 3)",
+    "assert.equal(sum(1, 2), 3)",
+    "assert.ok(deepEqual([1], [1]))",
+    "const { match } = require('./glob');\nassert.ok(match('a*', 'ab'))",
+    "let n = 0;\nfunction next() { return ++n }\nrun(next);\nassert.equal(next(), 2)",
     "assert.deepEqual({ result }, { result: 1 })",
     "assert.throws(() => run(), TypeError)",
     "await assert.rejects(run())",
@@ -115,7 +138,7 @@ def test_python(body):
 @pytest.mark.parametrize("body", SCRIPT_VACUOUS + SCRIPT_MEANT)
 @pytest.mark.parametrize("path", ["a.test.mjs", "a.test.ts"])
 def test_scripts(path, body):
-    head = "import { run } from './shop.js';\ntest('t', async (t) => {\nconst result = run();\n"
+    head = "import { run, sum, deepEqual } from './shop.js';\ntest('t', async (t) => {\nconst result = run();\n"
     assert judged(path, head, body, "})") == (body in SCRIPT_VACUOUS)
 
 

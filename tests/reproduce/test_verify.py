@@ -10,6 +10,8 @@ from cervello_tui.sandbox import bubblewrap
 MODEL = "ollama:tiny"
 HEAD = "import os, time, unittest, pytest\nfrom shop import name, total\n"
 VERIFIED, SUSPECTED, GAP = "verified_defect", "suspected_defect", "verification_gap"
+SHARED = "@pytest.fixture(scope='module')\ndef one(): return total([1])\n"
+CHILD = "python -c 'import shop; assert shop.total([1])'"
 KEY = "AKIA" + "Q7" * 8
 
 
@@ -46,6 +48,12 @@ def test_the_command_verifies_with_a_test_as_windows_saves_it_and_leaves_the_rep
         ("@pytest.fixture\ndef f(): assert total([1]) == 1\ndef test(f): pass", GAP, "not on an assertion"),
         ("total([])\nasync def test(): pass", GAP, "not on an assertion"),
         ("class T(unittest.TestCase):\n    def test(self): self.assertEqual(total([1]), 1)", VERIFIED, "failed on an"),
+        ("assert total([1]) == 1", GAP, "Assert inside a `def test_...`. assert 0 == 1"),
+        ("@pytest.mark.xfail\ndef test(): assert total([1]) == 1", GAP, "Remove the `xfail`"),
+        (f"{SHARED}def test_a(one): pass\ndef test_b(one): assert one == 1", VERIFIED, "failed on an"),
+        (f"{SHARED}def test_a(one): pass\ndef test_b(): assert name() == 'x'", SUSPECTED, "without running"),
+        (f"def test(): assert os.system({CHILD!r}) == 0", VERIFIED, "failed on an"),
+        (f"def test_a(): os.system({CHILD!r})\ndef test_b(): assert not name()", SUSPECTED, "without running"),
     ],
 )
 async def test_what_each_kind_of_test_proves(shop, body, status, words):
@@ -95,6 +103,17 @@ async def test_an_editable_install_in_a_venv_without_pytest_finds_the_checkpoint
     evidence = await shop.verify(f"import dependency\n{shop.proof}")
     assert evidence.status == VERIFIED and verifying.passed_on_base(shop.finding)
     assert "(.venv/bin/python), which has no pytest and borrows Cervello's" in evidence.details["ran_with"]
+
+
+async def test_a_project_in_a_subfolder_has_its_own_venv_src_and_generated_version(case, project):
+    package = {"api/src/lib/__init__.py": "from ._version import number", "api/pyproject.toml": ""}
+    project.commit({".gitignore": ".venv\n_version.py\nlocal.py\n"} | package)
+    shop = case(path="api/src/shop.py")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.root / "api/.venv"], check=True)
+    project.write({"api/src/lib/_version.py": "number = 1", "api/src/lib/local.py": ""})
+    evidence = await shop.verify(f"import lib, os\nassert not os.path.exists('api/src/lib/local.py')\n{shop.proof}")
+    assert evidence.status == VERIFIED and verifying.passed_on_base(shop.finding)
+    assert "(api/.venv/bin/python)" in evidence.details["ran_with"]
 
 
 async def test_a_venv_that_the_repository_tracks_is_never_started(case, project, tmp_path):

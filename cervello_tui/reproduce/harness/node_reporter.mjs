@@ -37,14 +37,18 @@ export default async function* report(events) {
     if (skip || todo) {
       write({ name, outcome: "skipped", message: [skip, todo].find((why) => typeof why === "string") ?? "" });
     } else if (details.error && failureType !== "subtestsFailed") {
-      const asserted = failureType === "testCodeFailure" && cause?.code === "ERR_ASSERTION";
+      const stack = linesIn(task.test, cause?.stack);
+      // An assertion in a timer or an event's callback fails its test as an uncaught exception.
+      const inCallback = ["uncaughtException", "unhandledRejection"].includes(failureType) && stack.length > 0;
+      const asserted = (failureType === "testCodeFailure" || inCallback) && cause?.code === "ERR_ASSERTION";
       const thrown = cause?.message ? `${cause.name}: ${cause.message}` : /^\w*Error\b.*/m.exec(errors)?.[0];
+      const cure = !started && /^AssertionError/.test(thrown) ? "Assert inside a `test(...)`. " : "";
       write({
         name,
         outcome: asserted && started ? "assertion" : "error",
-        message: String(thrown ?? message).slice(0, 2000),
+        message: `${cure}${thrown ?? message}`.slice(0, 2000),
         ran,
-        stack: linesIn(task.test, cause?.stack),
+        stack,
         under_cited: linesIn(task.cited, cause?.stack).length > 0,
       });
     } else if (started && !details.error) {

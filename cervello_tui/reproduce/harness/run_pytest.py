@@ -9,10 +9,9 @@ from __future__ import annotations
 import json
 import os
 import re
+import runpy
 import sys
-import threading
 import traceback
-from inspect import CO_OPTIMIZED
 from pathlib import Path
 from types import FrameType
 from typing import Any, Generator  # noqa: UP035
@@ -21,6 +20,7 @@ TASK = json.loads(os.environ.pop("CERVELLO_TASK"))
 REPORT = int(os.environ.pop("CERVELLO_REPORT_FD"))
 ROOT = Path.cwd()
 CITED, TEST = str(ROOT / TASK["cited"]), str(ROOT / TASK["test"])
+LOG = Path(os.environ["TMPDIR"], "cervello-ran")
 
 # The project comes before any installed copy of it. Where the sandbox has no mounts, editable paths are moved too.
 _editable = [
@@ -28,27 +28,19 @@ _editable = [
     for entry in sys.path
     if Path(TASK["root"]) in Path(entry).parents and "-packages" not in entry
 ]
-sys.path[:] = [str(ROOT), str(ROOT / "src"), *sys.path[1:], *_editable, *TASK["lent"]]
-os.environ["PYTHONPATH"] = os.pathsep.join(sys.path[:2])
+_projects = [
+    folder
+    for folder in Path(CITED).parents
+    if ROOT in folder.parents and any((folder / name).exists() for name in ("pyproject.toml", "setup.py"))
+]
+_importable = [str(place) for folder in (ROOT, *_projects) for place in (folder, folder / "src")]
+_CHILDREN = str(Path(__file__).with_name("children"))
+sys.path[:] = [*_importable, *sys.path[1:], *_editable, *TASK["lent"]]
+os.environ["PYTHONPATH"] = os.pathsep.join([*_importable, _CHILDREN])
+os.environ["CERVELLO_TRACE"] = json.dumps([CITED if TASK["statements"] else "", os.getpid(), str(LOG)])
+tracer = runpy.run_path(str(Path(_CHILDREN, "sitecustomize.py")))["tracer"]
 
 import pytest  # noqa: E402
-
-#: Lines of the cited file, each with whether a function was running it.
-ran: set[tuple[int, bool]] = set()
-_is_cited: dict[str, bool] = {}
-
-
-def trace_call(frame: FrameType, event: str, argument: object) -> Any:
-    name = frame.f_code.co_filename
-    if name not in _is_cited:
-        _is_cited[name] = os.path.realpath(name) == CITED
-    return trace_line if _is_cited[name] else None
-
-
-def trace_line(frame: FrameType, event: str, argument: object) -> Any:
-    if event == "line":
-        ran.add((frame.f_lineno, bool(frame.f_code.co_flags & CO_OPTIMIZED)))
-    return trace_line
 
 
 def write(**record: object) -> None:
@@ -69,19 +61,29 @@ def is_assertion(error: BaseException, frames: list[FrameType]) -> bool:
 class Reporter:
     def __init__(self) -> None:
         self.on_import: set[tuple[int, bool]] = set()
+        #: What each fixture that outlives a test ran. It counts for every test that uses the fixture.
+        self.in_fixture: dict[str, set[tuple[int, bool]]] = {}
 
     def pytest_collection_finish(self) -> None:
-        self.on_import = set(ran)
+        self.on_import = tracer.seen()
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
-            lines = [line for line in report.longreprtext.splitlines() if line.startswith("E ")]
-            message = report.longrepr[2] if isinstance(report.longrepr, tuple) else "".join(lines[-1:])[1:]
+            lines = re.findall(r"(?m)^E   (\S.*)", report.longreprtext)
+            message = report.longrepr[2] if isinstance(report.longrepr, tuple) else "".join(lines[-1:])
+            if message.startswith(("assert ", "AssertionError")):
+                message = f"The file stopped while it was imported. Assert inside a `def test_...`. {message}"
             write(name=TASK["test"], outcome="skipped" if report.skipped else "error", message=message.strip())
 
     def pytest_runtest_logstart(self) -> None:
-        ran.clear()
-        watch()
+        tracer.restart()
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, Any, None]:
+        before = tracer.seen()
+        yield
+        if fixturedef.scope != "function":
+            self.in_fixture[fixturedef.argname] = tracer.seen() - before
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
@@ -92,11 +94,13 @@ class Reporter:
         stack = list(traceback.walk_tb(call.excinfo.tb)) if call.excinfo else []
         frames = [frame for frame, _ in stack]
         asserted = call.when == "call" and error is not None and is_assertion(error, frames)
-        seen = ran | self.on_import
+        shared = (self.in_fixture.get(name, ()) for name in getattr(item, "fixturenames", ()))
+        seen = tracer.seen().union(self.on_import, *shared)
+        said = f"{type(error).__name__}: {error}"[:2000] if error else ""
         write(
             name=item.nodeid.partition("::")[2],
             outcome=report.outcome if not report.failed else "assertion" if asserted else "error",
-            message=f"{type(error).__name__}: {error}"[:2000] if error else "",
+            message="It is marked as expected to fail. Remove the `xfail`." if hasattr(report, "wasxfail") else said,
             ran=[
                 first
                 for first, last, in_function, _ in TASK["statements"]
@@ -111,12 +115,5 @@ class Reporter:
             write(finished=True)
 
 
-def watch() -> None:
-    if TASK["statements"]:
-        threading.settrace(trace_call)
-        sys.settrace(trace_call)
-
-
 if __name__ == "__main__":
-    watch()
     sys.exit(pytest.main(sys.argv[1:], plugins=[Reporter()]))
