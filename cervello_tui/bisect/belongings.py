@@ -11,6 +11,7 @@ from pathlib import Path
 
 from cervello_tui.domain.bisection import Plan
 from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.generated import VERSION_FILES
 from cervello_tui.domain.text import count, digest
 from cervello_tui.git.repository import Repository
 
@@ -40,7 +41,8 @@ class Belongings:
         """Copy the files aside once, so that every candidate gets the same ones while the owner keeps editing."""
         for path in (*self.new, *self.forced):
             (directory / path).parent.mkdir(parents=True, exist_ok=True)
-            with suppress(FileNotFoundError):
+            # A container may have left a file that the owner cannot read. Their command could not either.
+            with suppress(FileNotFoundError, PermissionError):
                 # Their old times stay, so that `make` takes no stray object file for newer than its source.
                 shutil.copy2(self.root / path, directory / path, follow_symlinks=path in self.forced)
 
@@ -94,7 +96,8 @@ def find(repo: Repository, plan: Plan) -> Belongings:
     tests = [*(root / path for path in asked_for), *(path for path in named if not path.is_relative_to(root))]
     scripts = [path for path in tests if path.suffix in _SCRIPT_SUFFIXES or os.access(path, os.X_OK)]
     fingerprint = digest([_hash(path) for path in (*scripts, *(root / path for path in forced))])
-    new = tuple(sorted({*asked_for, *fitting} - {*forced}))
+    generated = own_files(path for path in outside_git if path.name in VERSION_FILES)
+    new = tuple(sorted({*asked_for, *fitting, *generated} - {*forced}))
     return Belongings(root, tuple(dependencies), new, tuple(forced), fingerprint, tuple(notices))
 
 
@@ -113,6 +116,8 @@ def _files_under(root: Path, name: str) -> list[Path]:
         raise CervelloError(f"{name} cannot be carried: name a file or folder inside the working tree.")
     if not path.exists():
         raise CervelloError(f"{name} cannot be carried: the working tree has no such file.")
+    if not os.access(path, os.R_OK):
+        raise CervelloError(f"{name} cannot be carried: you have no permission to read it.")
     return [file.relative_to(root) for file in (sorted(path.rglob("*")) if path.is_dir() else [path])]
 
 

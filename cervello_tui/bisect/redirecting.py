@@ -7,7 +7,7 @@ BAD, and then blame the commit that added the test.
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 _EDITABLE_INSTALLS = ("lib/*/site-packages/*.pth", "lib/*/site-packages/__editable__*.py")
@@ -26,12 +26,13 @@ def redirect_copy(environment: Path, root: Path, tree: Path) -> None:
             file.chmod(mode)
 
 
-def redirected(env: Mapping[str, str], program: str, root: Path, tree: Path) -> dict[str, str]:
-    """The variables to change. An environment outside the tree is not copied, so PYTHONPATH overrules its installs."""
+def redirected(env: Mapping[str, str], command: Sequence[str], root: Path, tree: Path) -> dict[str, str]:
+    """The variables to change. Where no copy of an environment is used, PYTHONPATH overrules its installs."""
     values = {name: env[name].split(os.pathsep) for name in _SEARCH_PATHS if env.get(name)}
-    programs = filter(None, (shutil.which(name) for name in (program, "python3")))
+    programs = filter(None, (shutil.which(name) for name in (command[0], "python3")))
     environments = {Path(found).absolute().parent.parent for found in programs}
-    for environment in sorted(path for path in environments if not path.is_relative_to(root)):
+    named = {Path(match[0]).parent.parent for word in command for match in _paths_under(root).finditer(word)}
+    for environment in sorted({path for path in environments if not path.is_relative_to(root)} | named):
         for file, text in _texts(environment, *_EDITABLE_INSTALLS):
             # A .pth file names a folder to import from; a finder names the package itself.
             for path in (Path(match[0]) for match in _paths_under(root).finditer(text)):

@@ -63,6 +63,11 @@ def problem(conclusion: Conclusion, plan: Plan, observations: list[Observation],
                 f"BAD ({plan.bad}) passes, so there is nothing to find. If the failure is in uncommitted code, commit "
                 f"it; if it is in an edited test, add --with PATH; if it comes and goes, add --repeat.{unmounted}"
             )
+        case "good_fails" if last and last.exit_code == 127:
+            return (
+                f"GOOD ({plan.good}) does not pass: the command, or a program that it runs, is not found there. Check "
+                "its spelling and activate its environment. If it is a script that GOOD lacks, add --with PATH."
+            )
         case "good_fails":
             return (
                 f"GOOD ({plan.good}) does not pass: the command {ran} there. Choose another GOOD, or, if the test "
@@ -98,8 +103,8 @@ def notices(search: Search, bisection: Bisection) -> list[str]:
         return said
     if history.good in known.passing and known.confirmed.intersection(known.mended):
         said.append(f"{known.mended[-1][:8]} fails too, but that was mended later. The search is for the new failure.")
-    if history.good in known.passing and known.excused:
-        said.append(f"{count(len(known.excused), 'commit')} on another branch never had the code that passes.")
+    if history.good in known.passing and (aside := known.excused - known.cleared):
+        said.append(f"{count(len(aside), 'commit')} on another branch never had the code that passes.")
     codes = {seen.commit: seen.exit_code for seen in search.observations}
     culprit = bisection.first_bad
     if culprit and codes[culprit] and codes[history.bad] not in (None, codes[culprit]):

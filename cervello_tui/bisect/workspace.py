@@ -75,15 +75,16 @@ class Workspace:
         env = {name: value for name, value in os.environ.items() if name not in _UNSET}
         env |= {"PWD": str(directory), "CERVELLO_BISECT_WORKER": str(candidate.worker), "PYTHONUNBUFFERED": "1"}
         # Each worker counts process ids from 1. Using up a few keeps names like /tmp/out.$$ apart.
-        shell = ["/bin/sh", "-c", "(:);" * candidate.worker + '"$@"; exit $?', "sh", *self._plan.command]
+        script = process.GATE + "(:);" * candidate.worker + '"$@"; exit $?'
+        shell = ["/bin/sh", "-c", script, "sh", *self._plan.command]
         if self._mounts:
             shell = ["bwrap", *self._mount_flags(candidate), "--chdir", str(directory), "--", *shell]
         else:
             # A command that does reach the owner's tree must not leave compiled files in it.
             env["PYTHONDONTWRITEBYTECODE"] = "1"
-            env |= redirected(env, self._plan.command[0], root, tree)
+            env |= redirected(env, self._plan.command, root, tree)
         cwd, timeout = tree / self._plan.directory, self._plan.timeout
-        done = await process.run(shell, cwd=cwd, env=env, timeout=timeout, on_output=on_output)
+        done = await process.run(shell, cwd=cwd, env=env, timeout=timeout, on_output=on_output, gated=True)
         if self._mounts and not candidate.sealed and done.exit_code == 1 and done.output.startswith("bwrap: "):
             # It exits 1, as a failing test does.
             raise CervelloError(f"The candidate could not be mounted ({done.output.strip()}). Try --no-mounts.")

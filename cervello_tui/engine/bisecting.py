@@ -1,6 +1,7 @@
 """Starting, running, resuming and stopping a bisection."""
 
 import asyncio
+import shlex
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -13,9 +14,10 @@ from cervello_tui.bisect.search import Search
 from cervello_tui.bisect.workspace import Candidate, Tried, Workspace
 from cervello_tui.domain.bisection import Bisection, Conclusion, Observation, Plan, Result
 from cervello_tui.domain.errors import CervelloError
-from cervello_tui.domain.text import digest
+from cervello_tui.domain.text import decode, digest
 from cervello_tui.engine.core import Engine
 from cervello_tui.git.repository import Commit
+from cervello_tui.retrieval.names import is_test
 from cervello_tui.sandbox import bubblewrap
 from cervello_tui.store import bisections
 
@@ -121,8 +123,23 @@ async def run(
         else:
             problem = wording.problem(conclusion, plan, search.observations, no_mounts) if conclusion else ""
             bisection = replace(bisection, conclusion=conclusion, problem=problem)
+            bisection = replace(bisection, notices=(*bisection.notices, *_only_tests_changed(engine, bisection)))
         bisections.save(engine.store, bisection)
     return bisection
+
+
+def _only_tests_changed(engine: Engine, bisection: Bisection) -> list[str]:
+    """The first commit to fail is often the one that added the test, long after the defect."""
+    if not bisection.first_bad or bisection.plan.finding:
+        return []
+    listed = engine.repo.read("diff-tree", "-z", "-r", "--name-only", "--no-commit-id", bisection.first_bad, "--")
+    paths = decode(listed).split("\0")[:-1]
+    if not paths or not all(map(is_test, paths)):
+        return []
+    return [
+        "This commit changes only tests, so the defect that they show may be older. "
+        f"To run today's test at every commit, add --with {shlex.quote(paths[0])}."
+    ]
 
 
 async def _published(runner: Runner, live: Channel) -> Conclusion | None:

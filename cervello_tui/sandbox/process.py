@@ -17,6 +17,8 @@ from cervello_tui.domain.text import decode
 
 _CHUNK = 1 << 16
 _WATCH_SECONDS = 0.05
+#: Shell code that waits until the command's group is sure to be killed with us.
+GATE = "read -r _ || exit; exec </dev/null;"
 
 
 @dataclass(frozen=True)
@@ -75,11 +77,13 @@ async def run(
     on_output: Callable[[bytes], object] | None = None,
     watch: Callable[[int], str | None] | None = None,
     pass_fds: Sequence[int] = (),
+    gated: bool = False,
 ) -> Finished:
     """Run a command in a session of its own. `env` replaces ours. Raises `OSError` where it cannot start.
 
     Its group is killed when it exits, when time runs out, when this task is cancelled, and when we die.
     `on_output` sees every chunk as it arrives. `watch` is polled with the pid, and ends the command by giving a reason.
+    A `gated` command starts with `GATE`, so it does nothing if we are killed in the moment that it starts.
     """
     started = time.monotonic()
     output, errors = _Kept(max_output, on_output), _Kept(max_output, None)
@@ -92,7 +96,7 @@ async def run(
             command,
             cwd=cwd,
             env=env,
-            stdin=source,
+            stdin=subprocess.PIPE if gated else source,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE if errors_apart else subprocess.STDOUT,
             pass_fds=pass_fds,
@@ -101,6 +105,9 @@ async def run(
         stack.enter_context(process)
         try:
             last_will(str(process.pid))
+            if process.stdin:
+                with suppress(BrokenPipeError):
+                    os.write(process.stdin.fileno(), b"\n")
             for pipe, kept in ((process.stdout, output), (process.stderr, errors)):
                 if pipe:
                     stack.enter_context(_reading(pipe, kept))

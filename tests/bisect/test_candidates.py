@@ -52,12 +52,13 @@ def test_an_editable_install_outside_the_repository_shows_the_candidate(project,
     assert bisect(project, *editable_install(project, tmp_path / "venv")).bisection.first_bad == ids[CULPRIT]
 
 
-def test_without_mounts_the_candidates_tests_do_not_meet_the_real_trees_code(project, tmp_path):
+@pytest.mark.parametrize("venv", ["venv", "repo/.venv"])
+def test_without_mounts_the_candidates_tests_do_not_meet_the_real_trees_code(project, tmp_path, venv):
     def more(number):
         return {"tests/check.py": "import shop; assert shop.RATE == 1" if number > 5 else ""}
 
     ids = regression(project, more=more)
-    python, *_ = editable_install(project, tmp_path / "venv")
+    python, *_ = editable_install(project, tmp_path / venv)
     assert bisect(project, python, "tests/check.py", mounts=False).bisection.first_bad == ids[CULPRIT]
 
 
@@ -121,6 +122,13 @@ def test_an_ignored_script_that_the_command_names_is_carried(project):
     ids = regression(project, more=lambda _: IGNORED)
     project.write({"build/check.sh": CHECK})
     assert bisect(project, "sh build/check.sh && true").bisection.first_bad == ids[CULPRIT]
+
+
+def test_a_generated_version_file_is_carried_and_an_unreadable_file_is_passed_over(project):
+    ids = regression(project, more=lambda _: {".gitignore": "_version.py", "lib/__init__.py": ""})
+    project.write({"lib/_version.py": "", "server.log": ""})
+    (project.root / "server.log").chmod(0)
+    assert bisect(project, f"ls lib | grep version && {CHECK}").bisection.first_bad == ids[CULPRIT]
 
 
 def test_a_carried_file_never_follows_a_candidates_link(project, tmp_path):

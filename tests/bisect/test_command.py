@@ -43,7 +43,7 @@ def test_the_text_report_shows_the_diff_and_keeps_escapes_inert(project):
     ("arguments", "message"),
     [
         (["v1", "--", "sh", "-c", "echo all is $((1+1)); true"], "all is 2"),
-        (["v1", "--", "no-such-program"], "not found"),
+        (["v1", "--", "no-such-program"], "is not found there"),
         (["v1", "HEAD", "true"], "then `--`"),
         (["v9", "--", "true"], "`v9` is not a commit"),
         (["HEAD", "v1", "--", "true"], "is an ancestor of GOOD"),
@@ -77,6 +77,25 @@ def test_a_culprit_that_fails_in_another_way_than_bad_is_pointed_out(project):
     regression(project)
     progress = bisect(project, f"test $(cat number) = 13 && exit 2; {CHECK}")
     assert "exits 2 here but 1 at BAD" in progress.notices[0]
+
+
+def test_a_culprit_that_only_adds_the_test_is_pointed_out(project):
+    good, culprit = project.commit({"shop.py": "RATE = 1"}), project.commit({"shop.py": "RATE = 2"})
+    adding = project.commit({"tests/rate.sh": CHECK})
+    suite = "cat tests/* | sh"
+    progress = bisect(project, suite, good=good)
+    assert progress.bisection.first_bad == adding
+    assert "add --with tests/rate.sh" in progress.notices[0]
+    progress = bisect(project, suite, good=good, carry=("tests/rate.sh",))
+    assert (progress.bisection.first_bad, list(progress.notices)) == (culprit, [])
+
+
+def test_an_older_failure_in_the_same_line_is_not_called_another_branch(project):
+    ids = regression(project)
+    progress = bisect(project, f"test $(cat number) != 5 && {CHECK}", jobs=20)
+    assert progress.bisection.first_bad == ids[CULPRIT]
+    (notice,) = progress.notices
+    assert "mended later" in notice
 
 
 def test_a_crash_stops_it_as_in_git(project):

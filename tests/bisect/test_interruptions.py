@@ -26,7 +26,9 @@ def scratch(tmp_path, monkeypatch):
 @contextmanager
 def start(project, arguments):
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*CERVELLO, *arguments], cwd=project.root, text=True, start_new_session=True, **pipes) as run:
+    # A suite that a shell put in the background ignores Ctrl-C, and would pass that on.
+    session = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen([*CERVELLO, *arguments], cwd=project.root, text=True, **session, **pipes) as run:
         try:
             yield run
         finally:
@@ -71,6 +73,23 @@ def test_kill_at_a_random_moment(project, scratch, tmp_path, seed):
     assert every_byte(project.root) == before
 
 
+def test_kill_in_the_moment_that_a_command_starts(project, scratch, tmp_path):
+    regression(project)
+    dying = (
+        "import os, runpy, subprocess\n"
+        "class Popen(subprocess.Popen):\n"
+        "    def __init__(self, command, **options):\n"
+        "        super().__init__(command, **options)\n"
+        "        if 'sleep 30;' in str(command): os.kill(os.getpid(), 9)\n"
+        "subprocess.Popen = Popen\n"
+        "runpy.run_module('cervello_tui', run_name='__main__')"
+    )
+    arguments = ["bisect", "v1", "--jobs", "1", "--no-mounts", "--", f"sleep 30; : {tmp_path}"]
+    done = subprocess.run([CERVELLO[0], "-c", dying, *arguments], cwd=project.root, capture_output=True)
+    assert done.returncode == -signal.SIGKILL
+    wait_for(lambda: not processes_with(tmp_path), seconds=10)
+
+
 @pytest.mark.parametrize(("how", "status"), [("ctrl-c", 130), ("stop", 2)])
 def test_a_run_is_watched_from_elsewhere_then_interrupted_and_resumed(project, scratch, tmp_path, how, status):
     ids, gate, engine = regression(project), tmp_path / "gate", project.engine()
@@ -86,7 +105,7 @@ def test_a_run_is_watched_from_elsewhere_then_interrupted_and_resumed(project, s
             bisecting.stop(engine, bisection)
         else:
             os.killpg(process.pid, signal.SIGINT)
-        assert "Traceback" not in process.communicate()[1]
+        assert "Traceback" not in process.communicate(timeout=30)[1]
     assert process.returncode == status
     assert not list(scratch.iterdir())
     nothing_is_left(scratch, tmp_path)
