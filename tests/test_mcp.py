@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 
 from cervello_tui.domain.label import Label
-from cervello_tui.engine import findings
+from cervello_tui.engine import findings, labelling
 from cervello_tui.engine.core import Choices
 from cervello_tui.mcp_server.server import build
 from cervello_tui.store import labels, runs
@@ -90,6 +90,17 @@ async def test_explain_says_when_the_code_has_been_fixed(changed):
     assert explained["lifecycle"] == "stale" and "// 3" in explained["code"]
 
 
+async def test_a_review_hides_what_the_owner_has_labelled_false(changed):
+    changed.write({"calc.py": "print(undefined_name)\n"})
+    async with in_process(changed.root) as client:
+        (raised,) = (await call(client, "review"))["findings"]
+        labelling.label(changed.engine(), findings.get(changed.engine(), raised["id"]), "false_positive")
+        again = await call(client, "review")
+        assert (again["total"], again["hidden"]) == (0, 1)
+        assert (await call(client, "findings", hidden=True))["total"] == 1
+    assert [finding["id"] for finding in changed.json("findings", "--hidden")["findings"]] == [raised["id"]]
+
+
 async def test_dismissing_while_paging_skips_nothing(changed):
     severities = ["minor", "major", "critical", "minor", "major"]
     raised = changed.raise_findings(*(claim("calc.py", 1, f"No. {n}", severity=s) for n, s in enumerate(severities)))
@@ -145,6 +156,7 @@ async def test_errors_say_the_cause(changed, tmp_path):
     async with in_process(changed.root) as client:
         assert "No finding has the id" in await refusal(client, "explain", id="zzz")
         assert "is not a commit" in await refusal(client, "review", base="--output=x")
+        assert "pattern" in await refusal(client, "review", base="a\0b")
         assert "Choose one of" in await refusal(client, "findings", staged=True, commit="HEAD")
         assert "expired" in await refusal(client, "findings", cursor="old.25")
         assert "limit" in await refusal(client, "findings", limit=0)

@@ -105,6 +105,31 @@ def test_an_agent_cannot_wave_a_secret_through(pushed):
     assert "A secret is added" in said and "1 hidden" in said
 
 
+def test_an_agent_cannot_overrule_the_owners_label(pushed):
+    pushed.commit({"new.txt": "one\n"})
+    engine, (finding,) = pushed.engine(), pushed.raise_findings(claim("new.txt", 1))
+    labelling.label(engine, finding, "real")
+    labelling.mark(engine, finding, "dismiss", by="agent:coder")
+    push(pushed, "main", goes=False)
+    labelling.label(engine, finding, "false_positive")
+    labelling.mark(engine, finding, "confirm", by="agent:coder")
+    assert "1 hidden" in push(pushed, "main")
+
+
+def test_an_imported_finding_in_another_file_does_not_stop_the_push(pushed):
+    pushed.commit({"new.txt": "one\n"})
+    pushed.raise_findings(claim("old.py", 1))
+    assert len(findings.of_change(pushed.engine(), pushed.capture())) == 1
+    push(pushed, "main")
+
+
+def test_a_remote_that_is_ahead_does_not_make_the_whole_history_new(pushed, remote):
+    theirs = pushed.git("--git-dir", str(remote), "commit-tree", "-p", "main", "-m", "Unfetched", "main^{tree}")
+    pushed.git("--git-dir", str(remote), "update-ref", "refs/heads/main", theirs)
+    pushed.commit({"new.py": "print(1)\n"})
+    assert "reviewing 1 commit for main" in push(pushed, "--force", "main")
+
+
 def test_several_refs_are_each_reviewed_and_a_deletion_is_not(pushed):
     pushed.git("push", "--quiet", "--no-verify", "origin", "main:old")
     pushed.git("switch", "--quiet", "--create", "bad")
@@ -199,6 +224,25 @@ def test_a_broken_setup_lets_the_push_go(pushed, user_config, monkeypatch):
     hooks.install_pre_push(pushed.engine())
     pushed.commit({"newer.py": BROKEN})
     assert "Cervello could not run" in push(pushed, "main")
+
+
+@pytest.mark.parametrize("broken", ["the user's", "the base's"])
+def test_broken_settings_never_let_a_secret_go(pushed, user_config, broken):
+    if broken == "the user's":
+        user_config.write_text("not toml")
+    else:
+        pushed.commit({".cervello.toml": "not toml"})
+        pushed.git("push", "--quiet", "--no-verify")
+    pushed.commit({"settings.py": LEAK, ".env": LEAK})
+    said = push(pushed, "main", goes=False)
+    assert all(text in said for text in ("not valid TOML", "at settings.py:1", "at .env:1"))
+
+
+def test_a_key_in_a_file_that_the_base_excludes_is_not_raised(pushed):
+    pushed.commit({".cervello.toml": 'exclude = ["fixtures/"]\n'})
+    pushed.git("push", "--quiet", "--no-verify")
+    pushed.commit({"fixtures/key.py": LEAK})
+    assert "Excluded: fixtures/key.py" in push(pushed, "main")
 
 
 def test_it_runs_in_a_linked_worktree_and_imports_none_of_its_code(pushed, tmp_path):

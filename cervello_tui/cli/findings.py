@@ -22,7 +22,7 @@ def command(spec: "ChangeSpec", only_hidden: bool, everything: bool, output_form
     engine = open_engine()
     checkpoint = changes.capture(engine, spec)
     found = (findings.everything if everything else findings.of_change)(engine, checkpoint)
-    listed = [finding for finding in found if (everything and not only_hidden) or finding.hidden == only_hidden]
+    listed = [finding for finding in found if (finding.set_aside if only_hidden else everything or not finding.hidden)]
     if not found and not everything:
         tell(f"No findings are stored for {checkpoint.title}. `cervello review` reviews it.")
     say_in(output_format, listed, 0 if only_hidden else len(found) - len(listed))

@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -67,18 +68,11 @@ def uninstall(hook: str) -> None:
 @model_options("model", "strategy", "max_cost")
 def pre_push(remote: str, fail_on: Severity | None, stop_status: int, choices: "Choices") -> None:
     """Run by git: review the refs named on stdin, and exit 1 to stop the push."""
-    import asyncio
-
-    from cervello_tui.engine import pushing
-
     if sys.stdin.isatty():
         raise click.UsageError("git runs this. Set it up with `cervello hook install pre-push`.")
     stops, failures = False, []
     try:
-        engine = open_engine(choices)
-        for push in pushing.pushes_to(engine, remote, _updates()):
-            tell(f"cervello: reviewing {count(len(push.commits), 'commit')} for {push.ref.removeprefix('refs/heads/')}")
-            outcome = asyncio.run(pushing.review(engine, push, fail_on, tell))
+        for outcome in _outcomes(choices, remote, fail_on):
             stops |= outcome.stops
             failures += outcome.failures
             _say_outcome(outcome)
@@ -91,6 +85,22 @@ def pre_push(remote: str, fail_on: Severity | None, stop_status: int, choices: "
         sys.exit(stop_status)
     if failures:
         tell("cervello: the push goes ahead, NOT FULLY REVIEWED.")
+
+
+def _outcomes(choices: "Choices", remote: str, fail_on: Severity | None) -> "Iterator[Outcome]":
+    import asyncio
+
+    from cervello_tui.engine import pushing
+
+    updates = _updates()
+    try:
+        engine = open_engine(choices)
+    except (CervelloError, OSError):
+        yield from pushing.secrets_alone(Path.cwd(), remote, updates)
+        raise
+    for push in pushing.pushes_to(engine, remote, updates):
+        tell(f"cervello: reviewing {count(len(push.commits), 'commit')} for {push.ref.removeprefix('refs/heads/')}")
+        yield asyncio.run(pushing.review(engine, push, fail_on, tell))
 
 
 def _updates() -> "list[Update]":

@@ -35,16 +35,17 @@ async def review(
         return step.reviewer.startswith(BUILTIN) or on_progress(step.message)
 
     report = await reviewing.review(engine, checkpoint, by=by, on_progress=tell_if_slow)
-    standing = findings.of_change(engine, checkpoint)
+    # An import can hold a whole project's findings. Those in other files are not this change's doing.
+    standing = [each for each in findings.of_change(engine, checkpoint) if each.location.path in checkpoint.by_path]
     shown = tuple(finding for finding in standing if stands(finding))
-    hidden = tuple(finding for finding in standing if finding.hidden and not stands(finding))
+    hidden = tuple(finding for finding in standing if not stands(finding))
     threshold = fail_on or base_rules(engine.repo, checkpoint.base, engine.config)[0].fail_on
     return Gate(replace(report, findings=shown, hidden=hidden), threshold)
 
 
 def stands(finding: Finding) -> bool:
-    """Whether it is open. A secret cannot be taken back once pushed, so only an owner's dismissal closes one."""
-    if finding.stale or finding.superseded:
+    """Whether it is open. Only an owner's dismissal closes a secret, or a defect that an owner calls real."""
+    if finding.stale or finding.superseded or finding.label == "false_positive":
         return False
     by_agent = finding.verb is not None and finding.verb.by.startswith(AGENT)
-    return not finding.hidden or (finding.reviewer == SECRETS and by_agent)
+    return not finding.hidden or (by_agent and (finding.reviewer == SECRETS or finding.label == "real"))
