@@ -134,3 +134,17 @@ PIECES = [*KEYS.values(), *PEM.splitlines(), "password=", "://a:", "@", '"', "\n
 def test_masking_keeps_every_line_and_its_sign(pieces):
     body = ("+" + "".join(pieces)).encode()
     assert [line[:1] for line in mask(body).split(b"\n")] == [line[:1] for line in body.split(b"\n")]
+
+
+def test_dismissing_a_secret_file_hides_no_later_secret_in_it(project):
+    project.commit()
+    project.write({".env": "DB_PASSWORD=hunter2hunter2x\n"})
+    (first,) = project.json("review")["findings"]
+    project.run("dismiss", first["id"])
+    project.write({"notes.txt": "Unrelated\n"})
+    assert project.json("review")["findings"] == []
+    project.write({".env": f"DB_PASSWORD={RANDOM[:15]}\n"})
+    assert len(project.json("review")["findings"]) == 1
+    project.commit({".env": "DB_PASSWORD=hunter2hunter2x\n"})
+    project.commit({".env": f"DB_PASSWORD=hunter2hunter2x\nTOKEN={KEYS['github-token']}\n"})
+    assert len(project.json("review", "--commit", "HEAD")["findings"]) == 1

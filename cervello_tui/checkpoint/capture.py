@@ -115,5 +115,5 @@ def _file(patch: FilePatch, excluded: Exclusion | None) -> FileChange:
         executable=patch.modes[1] == EXECUTABLE,
         digest="" if excluded else hashlib.sha256(patch.body).hexdigest()[:32],
         body=bytes if excluded else partial(mask, patch.body),
-        adds_secret=excluded == "secret_file" and adds_secret(patch.body),
+        adds_secret=adds_secret(patch.body) if excluded == "secret_file" else "",
     )

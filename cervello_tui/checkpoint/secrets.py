@@ -3,7 +3,7 @@
 import re
 
 from cervello_tui.domain.masking import mask, mask_text, masked_keys
-from cervello_tui.domain.text import decode
+from cervello_tui.domain.text import decode, digest
 
 __all__ = ["adds_secret", "mask", "mask_text", "masked_keys"]
 
@@ -20,12 +20,15 @@ _PLACEHOLDER = (
 )
 
 
-def adds_secret(body: bytes) -> bool:
-    """Whether a secret file's diff adds a secret, and not only settings, placeholders or a certificate."""
+def adds_secret(body: bytes) -> str:
+    """A fingerprint of the secrets that a secret file's diff adds. Empty for settings, placeholders or a certificate.
+
+    It tells a new secret from one that was dismissed. A password can be weak, so it is shorter than a key's.
+    """
     lines = body.split(b"\n")
     old = {line[1:].strip() for line in lines if line.startswith(b"-")}
     added = b"\n".join(line[1:] for line in lines if line.startswith(b"+") and line[1:].strip() not in old)
-    if any(masked_keys(decode(mask(added)))):
-        return True
     values = (match[1] or match[2] for match in re.finditer(_SETTING, added))
-    return any(not re.search(_PLACEHOLDER, value) for value in values)
+    secrets = {value for value in values if not re.search(_PLACEHOLDER, value)}
+    keys = set(masked_keys(decode(mask(added))))
+    return digest(sorted(secrets), sorted(keys))[:4] if secrets or keys else ""

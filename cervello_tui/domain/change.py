@@ -75,8 +75,8 @@ class FileChange:
     digest: str
     #: Gives the body (see `domain.diff`) with its keys masked. Called on demand, so a big change opens at once.
     body: Callable[[], bytes] = field(default=bytes, compare=False, repr=False)
-    #: Whether a secret file gains a secret. Its content is not kept, so only the capture can tell.
-    adds_secret: bool = False
+    #: A fingerprint of the secrets that a secret file gains. Its content is not kept, so only the capture can tell.
+    adds_secret: str = ""
 
     @property
     def diff(self) -> FileDiff:
@@ -114,7 +114,7 @@ class Checkpoint:
     @cached_property
     def id(self) -> str:
         files = [(*file.to_json().values(), file.executable, file.digest) for file in self.files]
-        return digest(self.base, files, *(file.path for file in self.files if file.adds_secret))
+        return digest(self.base, files, *((file.path, file.adds_secret) for file in self.files if file.adds_secret))
 
     @cached_property
     def by_path(self) -> dict[str, FileChange]:

@@ -99,7 +99,8 @@ def _fit(new: Cited, old: Cited, layout: Layout) -> _Fit | None:
     fitting = same_result or compatible(claim.category, earlier.category)
     if other_rule or not fitting or not may_inherit(claim.reviewer, earlier):
         return None
-    alike = likeness(claim, earlier, layout.words(new.start_line, min(new.end_line, new.start_line + _SLACK)))
+    code = layout.words(new.start_line, min(new.end_line, new.start_line + _SLACK))
+    alike = likeness(claim, earlier, code, layout.symbol_at(layout.span(new.start_line, new.end_line)[0]))
     alike = max(alike, _VETO_IF_NEAR) if same_result else alike
     vetoed = alike < (_VETO if own and exact and same_category else _VETO_IF_NEAR)
     return None if vetoed else _Fit(own, alike, exact, same_category)

@@ -131,7 +131,7 @@ class Placer:
 
     def _version(self, path: str) -> str:
         if file := self._checkpoint.by_path.get(path):
-            return file.digest or f"{file.excluded} +{file.added} -{file.removed}"
+            return file.digest or f"{file.excluded} +{file.added} -{file.removed} {file.adds_secret}"
         return f"blob {entry.blob}" if (entry := self._unchanged.get(path)) else ""
 
     def _at(self, location: Location) -> Place:

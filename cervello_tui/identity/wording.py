@@ -8,6 +8,7 @@ from cervello_tui.domain.finding import Claim
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]|\d+")
 _NAME = re.compile(r"\w+")
 _QUOTED = re.compile(r"[`'\"](\w+)[`'\"]")
+_EXCEPTION = re.compile(r"\b[A-Z]\w*(?:Error|Exception)\b")
 _ENDING = re.compile(r"(?<=...)(?:at(?:ion|ed?|ing)|ion|ing|ie[sd]|ed|es|ly|(?<!s)s|e|y)$")
 #: Words that any finding may hold, whatever it is about.
 _FILLER = frozenset(
@@ -15,7 +16,8 @@ _FILLER = frozenset(
     had do does did can could may might will would should must not no never without of in on at to for from by with
     as into than then so if when where which while and or but any all each only also even instead because use used
     uses using code line function method call called calls value variable cause causes lead leads result results bug
-    issue problem defect possible possibly potential potentially incorrect incorrectly wrong missing s t""")
+    issue problem defect possible possibly potential potentially incorrect incorrectly wrong missing s t raise
+    raises raised throw throws thrown error exception fail fails crash crashes return returns""")
 )
 #: Reviewers' usual ways of saying one thing.
 _SYNONYMS = (
@@ -35,16 +37,20 @@ _SYNONYMS = (
 _READ = 2000
 
 
-def likeness(first: Claim, second: Claim, code: str) -> float:
+def likeness(first: Claim, second: Claim, code: str, symbol: str = "") -> float:
     """From 0 to 1: the share of the shorter claim's words that the other has too.
 
-    It is 0 for titles that say a like thing of different names in the code, such as `a is unused` and `b is unused`.
+    It is 0 for titles that say a like thing of different names in the code, such as `a is unused` and `b is unused`,
+    and for claims that name different exceptions. `symbol` names the definitions around the code.
     """
     texts = [f"{claim.title}\n{claim.explanation}"[:_READ] for claim in (first, second)]
     if texts[0] == texts[1]:
         return 1
+    exceptions = [set(_EXCEPTION.findall(text)) for text in texts]
+    if all(exceptions) and exceptions[0].isdisjoint(exceptions[1]):
+        return 0
     # Any two claims about a line name what is on it, so those words count for less.
-    in_code = _stems(code[:_READ])
+    in_code = _stems(code[:_READ]) | _stems(symbol)
 
     def weight(stems: frozenset[str]) -> float:
         return len(stems - in_code) + len(stems & in_code) / 4
@@ -73,7 +79,7 @@ def _names(text: str) -> frozenset[str]:
 @lru_cache(maxsize=1024)
 def _stems(text: str) -> frozenset[str]:
     words = {word.lower() for word in _WORD.findall(text)} - _FILLER
-    return frozenset(_senses().get(stem, stem) for stem in map(_stem, words))
+    return frozenset(_senses().get(stem, stem) for stem in map(_stem, words)).union(_EXCEPTION.findall(text))
 
 
 def _stem(word: str) -> str:

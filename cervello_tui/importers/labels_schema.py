@@ -90,7 +90,7 @@ class FileFields(_Fields):
     excluded: Exclusion | None = None
     executable: bool = False
     digest: Hash = ""
-    adds_secret: bool = False
+    adds_secret: Hash = ""
     diff: str = ""
     diff_base64: str = ""
 

@@ -15,7 +15,7 @@ def added_secrets(checkpoint: Checkpoint) -> list[Claim]:
     for file in checkpoint.files:
         if file.adds_secret:
             cure = "Keep the file out of git with .gitignore, and out of any commit that has it."
-            title = "A secret is added, in a file that should stay out of git"
+            title = f"A secret is added, in a file that should stay out of git: {file.adds_secret}"
             shown = "The file's content is never stored or shown."
             claims.append(_claim(Location(file.path, 1, 1), "secret-file", title, cure, shown))
         elif not file.excluded and b"[masked:" in file.body():

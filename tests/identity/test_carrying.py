@@ -327,3 +327,18 @@ def test_a_key_that_a_claim_quotes_is_masked(owner):
     key = "AKIA" + "Q" * 16
     clean, quoting = owner.project.raise_findings(claim("pay.py", 5), claim("pay.py", 6, explanation=f"It has {key}"))
     assert (clean.title, quoting.explanation[:30]) == ("It breaks", "It has [masked:aws-access-key:")
+
+
+@pytest.mark.parametrize("failure", ["raises TypeError and mean fails", "raises an error and mean fails"])
+def test_another_way_for_a_line_to_fail_is_another_defect(project, failure):
+    project.commit()
+    project.write({"a.py": "def mean(rows):\n    return fetch_total(rows) / len(rows)\n"})
+
+    def raised(title, explanation):
+        return project.raise_findings(claim("a.py", 2, title, explanation=explanation), reviewer=MODEL)[0]
+
+    said = "When rows is empty, len(rows) is zero and mean raises ZeroDivisionError."
+    labelling.label(project.engine(), raised("Division by zero on empty rows", said), "false_positive")
+    said = "An empty list of rows makes len zero so it raises ZeroDivisionError."
+    assert raised("Empty rows cause division by zero", said).hidden
+    assert not raised("Generator rows are exhausted", f"When rows is a generator, len(rows) {failure}.").hidden

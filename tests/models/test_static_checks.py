@@ -82,7 +82,7 @@ async def test_a_secret_file_is_raised_only_once_it_holds_a_secret(project):
     ],
 )
 def test_what_counts_as_a_secret_in_a_secret_file(text, holds):
-    assert adds_secret("".join(f"+{line}\n" for line in text.split("\n")).encode()) == holds
+    assert bool(adds_secret("".join(f"+{line}\n" for line in text.split("\n")).encode())) == holds
 
 
 async def test_a_users_check_reads_the_checkpoint_and_keeps_to_changed_lines(project, user_config):
