@@ -55,6 +55,14 @@ def command(files: tuple[Path, ...], change: bool, spec: ChangeSpec, by: Breakdo
         _say_report(scope, report, by)
     if unexported:
         tell(f"{count(unexported, 'label')} not yet exported. `cervello labels export` saves them outside this clone.")
+    _abandon(report)
+
+
+def _abandon(report: Report) -> None:
+    """Freeing a long history record by record would hold the exit up. A frozen cycle is never freed."""
+    cycle: list[object] = [report]
+    cycle.append(cycle)
+    gc.freeze()
 
 
 def _say_report(scope: str, report: Report, by: Breakdown | None) -> None:
