@@ -36,7 +36,12 @@ def last_plan(engine: Engine) -> Plan | None:
 
 def default_command(engine: Engine) -> str:
     plan = last_plan(engine)
-    return shlex.join(plan.command) if plan else settings.get(engine.store, COMMAND_SETTING) or ""
+    return as_typed(plan) if plan else settings.get(engine.store, COMMAND_SETTING) or ""
+
+
+def as_typed(plan: Plan) -> str:
+    """The line that does the same from the root, where the form's commands run."""
+    return plan.check if plan.directory == "." else f"cd {shlex.quote(plan.directory)} && {plan.check}"
 
 
 def split(line: str) -> list[str]:

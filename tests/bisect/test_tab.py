@@ -10,6 +10,7 @@ from cervello_tui.engine import verifying
 from cervello_tui.sandbox import bubblewrap
 from cervello_tui.store import settings
 from tests.support.bisecting import CHECK, CULPRIT, bisect, processes_with, regression, scratch_in, wait_for
+from tests.support.interpreters import plain_python
 from tests.support.project import CERVELLO, Project, claim
 from tests.support.workbench import workbench
 
@@ -50,12 +51,22 @@ async def test_the_form_asks_for_what_is_missing_and_shows_a_refusal_with_its_ou
         await ui.until(f"First bad commit {ids[CULPRIT][:12]}")
 
 
+async def test_a_command_from_a_subfolder_stays_there_when_it_is_edited(project):
+    ids = regression(project, more=lambda _: {"web/index": ""})
+    await asyncio.to_thread(bisect, project, "grep", "RATE", "../shop.py", directory="web")
+    async with workbench(project) as ui:
+        await ui.press("3")
+        await ui.until("cd web && grep RATE ../shop.py")
+        await ui.press("e", *["tab"] * 5, "end", *"|grep 1", "enter")
+        await ui.until(f"First bad commit {ids[CULPRIT][:12]}")
+
+
 async def test_stop_and_go_on_then_hypotheses(project, tmp_path, model_server):
     ids, gate = regression(project), tmp_path / "gate"
     guess = {"cause": "The rate [b]doubled", "evidence": "shop.py:1", "experiment": "Print RATE"}
     model_server.answer = {"hypotheses": [guess] * 3}
     settings.put(project.engine().store, "bisect.command", shlex.join(gated(gate)))
-    async with workbench(project, model="anthropic:claude-haiku-5-5") as ui:
+    async with workbench(project, model="ollama:tiny") as ui:
         await ui.press("3", "enter")
         await ui.until(lambda: any(f"[/b]working on {number}" in ui.text() for number in range(3, 20)))
         await ui.press("X")
@@ -99,9 +110,10 @@ async def test_quitting_leaves_no_process_or_scratch_tree(project, tmp_path, mon
     wait_for(lambda: not processes_with(tmp_path))
 
 
-async def test_b_on_a_verified_finding_bisects_with_its_test(project, tmp_path):
+async def test_b_on_a_verified_finding_bisects_with_its_test(project, tmp_path, monkeypatch):
     if problem := bubblewrap.isolation_problem():
         pytest.skip(problem)
+    monkeypatch.setenv("PATH", str(plain_python(tmp_path / "python")), prepend=":")
     base = project.commit({"shop.py": "def price():\n    return 1\n"})
     culprit = project.commit({"shop.py": "def price():\n    return 2\n"})
     project.commit({"notes": "later"})

@@ -82,7 +82,7 @@ class Form(Widget):
         typed = {id: field.value.strip() for id, field in self.fields.items()}
         last = self._filled_from
         # What the form does not show belongs to the command that it was filled with.
-        same = last if last and typed["command"] == printable(last.check) else None
+        same = last if last and typed["command"] == printable(bisect_plans.as_typed(last)) else None
         option, _, finding = typed["command"].partition(" ")
         command = same.command if same else bisect_plans.command_of(typed["command"])
         return Plan(

@@ -166,7 +166,7 @@ class BisectTab(Tab):
     def take_over(self, bisection: Bisection) -> None:
         """Run a bisection that was not begun with the form, and put it there for the next try."""
         plan = bisection.plan
-        self.form.fill(plan.good, plan.bad, plan.check, plan)
+        self.form.fill(plan.good, plan.bad, bisect_plans.as_typed(plan), plan)
         self._run(bisection)
 
     def _run(self, bisection: Bisection) -> None:
