@@ -131,7 +131,7 @@ def test_hypotheses_come_from_the_diff_and_the_output_without_secrets(project, m
     model_server.answer = {"hypotheses": guesses}
     key = "sk-ant-" + "a1" * 20
     ids = regression(project, more=lambda number: {".env": f"PIN={number}987"})
-    result = report(project, "v1", "--model", "anthropic:claude-haiku-5-5", "--", f"echo price is off {key}; {CHECK}")
+    result = report(project, "v1", "--model", "ollama:tiny", "--", f"echo price is off {key}; {CHECK}")
     assert result["first_bad"] == ids[CULPRIT]
     assert [hypothesis["cause"] for hypothesis in result["hypotheses"]] == ["cause 0", "cause 1", "cause 2"]
     (call,) = model_server.calls

@@ -1,11 +1,11 @@
 import asyncio
-import venv
 
 import pytest
 
 from cervello_tui.engine import verifying
 from cervello_tui.reproduce import toolchains
 from cervello_tui.sandbox import confined
+from tests.support.interpreters import plain_python
 from tests.support.project import claim
 
 RIGHT = "def total(prices):\n    return sum(prices)\n\n\ndef name():\n    return 'shop'\n"
@@ -14,11 +14,7 @@ WRONG = RIGHT.replace("sum(prices)", "sum(prices[1:])")
 
 @pytest.fixture(scope="session")
 def python_folder(tmp_path_factory):
-    """An environment with pytest and none of our plugins, which would double the time of each run."""
-    venv.create(folder := tmp_path_factory.mktemp("python"), symlinks=True)
-    (site,) = folder.glob("lib/*/site-packages")
-    toolchains.copy_packages(toolchains.own_pytest(), site)
-    return folder / "bin"
+    return plain_python(tmp_path_factory.mktemp("python"))
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ The project's interpreter runs this file, so it imports nothing of Cervello's, a
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import re
@@ -38,9 +39,13 @@ _CHILDREN = str(Path(__file__).with_name("children"))
 sys.path[:] = [*_importable, *sys.path[1:], *_editable, *TASK["lent"]]
 os.environ["PYTHONPATH"] = os.pathsep.join([*_importable, _CHILDREN])
 os.environ["CERVELLO_TRACE"] = json.dumps([CITED if TASK["statements"] else "", os.getpid(), str(LOG)])
-tracer = runpy.run_path(str(Path(_CHILDREN, "sitecustomize.py")))["tracer"]
 
 import pytest  # noqa: E402
+
+# pytest collects garbage several times as it ends, and need not look through itself.
+if hasattr(gc, "freeze"):
+    gc.freeze()
+tracer = runpy.run_path(str(Path(_CHILDREN, "sitecustomize.py")))["tracer"]
 
 
 def write(**record: object) -> None:
