@@ -23,6 +23,7 @@ def isolated(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     (home / "gitconfig").write_text(f"[user]\nname = Owner\nemail = {OWNER}\n[maintenance]\nauto = false\n")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
+    monkeypatch.setenv("COLORTERM", "truecolor")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("CERVELLO_CONFIG", str(home / "config.toml"))
     for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cervello_tui.checkpoint.secrets import mask, mask_text, masked_keys
+from cervello_tui.domain.masking import mask, mask_text, masked_keys
 
 # Joined at run time, so that this file holds no key.
 RANDOM = "q7Lm2Zx9" * 8

@@ -2,10 +2,10 @@
 
 from pydantic import BaseModel
 
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.domain.bisection import Hypothesis
 from cervello_tui.domain.change import Checkpoint, FileChange
 from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.providers import prompts
 from cervello_tui.providers.model import Model, Request
 

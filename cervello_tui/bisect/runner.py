@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from cervello_tui.bisect.live import Worker
 from cervello_tui.bisect.search import Probe, Search
 from cervello_tui.bisect.workspace import Candidate, Tried, Workspace
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.domain.bisection import Conclusion, Observation, Plan
 from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.text import decode
 from cervello_tui.git.scratch import MissingSubmoduleError
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from cervello_tui.checkpoint.exclusions import LABEL_FOLDER, Excluder, is_own_file
-from cervello_tui.checkpoint.secrets import adds_secret, mask
+from cervello_tui.checkpoint.secrets import adds_secret
 from cervello_tui.config import GUIDELINES_FILE, REPOSITORY_FILE, Config, Rules
 from cervello_tui.domain.change import ChangeSpec, Checkpoint, Exclusion, FileChange, FileStatus
 from cervello_tui.domain.diff import side_of, unchanged_body
+from cervello_tui.domain.masking import mask
 from cervello_tui.domain.text import decode
 from cervello_tui.git.endpoints import Endpoints, resolve
 from cervello_tui.git.patch import FilePatch, read_patches

@@ -1,11 +1,9 @@
-"""What a change does with secrets: those that are masked in its files, and those that a secret file gains."""
+"""Whether a change adds a secret to a secret file, whose content is excluded and so is never masked."""
 
 import re
 
-from cervello_tui.domain.masking import mask, mask_text, masked_keys
+from cervello_tui.domain.masking import mask, masked_keys
 from cervello_tui.domain.text import decode, digest
-
-__all__ = ["adds_secret", "mask", "mask_text", "masked_keys"]
 
 #: In a secret file, any value under such a name counts, and so does a URL's password.
 _SETTING = (

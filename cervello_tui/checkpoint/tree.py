@@ -6,11 +6,11 @@ from pathlib import Path
 
 from cervello_tui.checkpoint.capture import base_rules
 from cervello_tui.checkpoint.exclusions import Excluder
-from cervello_tui.checkpoint.secrets import mask
 from cervello_tui.config import Config
 from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.diff import Side
 from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.masking import mask
 from cervello_tui.git.repository import EXECUTABLE, Repository, TreeEntry
 
 _BATCH = 2000

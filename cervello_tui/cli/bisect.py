@@ -102,6 +102,14 @@ def _in_workbench(engine: "Engine", bisection: "Bisection") -> NoReturn:
     async def run(workbench: "Workbench") -> None:
         cast("BisectTab", await workbench.show_tab("bisect")).take_over(bisection)
 
+    def leave_a_line() -> None:
+        from cervello_tui.cli.output import say
+        from cervello_tui.engine import bisect_watching
+
+        culprit = bisect_watching.get(engine, bisection.id).first_bad
+        again = f"cervello bisect --plain --resume {bisection.id[:8]}"
+        say(f"{culprit} is the first bad commit." if culprit else f"To go on, or to read how it ended: {again}")
+
     # The workbench forks, and a connection to SQLite must not cross that.
     engine.store.close()
-    open_workbench(ChangeSpec(), engine.choices, run)
+    open_workbench(ChangeSpec(), engine.choices, run, leave_a_line)

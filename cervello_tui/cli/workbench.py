@@ -20,8 +20,13 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 
-def open_workbench(spec: ChangeSpec, choices: Choices, then: "Callable[[Workbench], object] | None" = None) -> NoReturn:
-    """`then`, plain or async, is called once the workbench is up."""
+def open_workbench(
+    spec: ChangeSpec,
+    choices: Choices,
+    then: "Callable[[Workbench], object] | None" = None,
+    after: Callable[[], object] | None = None,
+) -> NoReturn:
+    """`then`, plain or async, is called once the workbench is up; `after`, once the terminal is given back."""
     # Textual draws on stderr.
     if not all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
         open_engine(choices)
@@ -45,6 +50,8 @@ def open_workbench(spec: ChangeSpec, choices: Choices, then: "Callable[[Workbenc
     sys.setswitchinterval(0.0005)
     workbench = Workbench(opening, then)
     workbench.run()
+    if after:
+        after()
     # All is committed, and background work is cancelled. A thread still parsing must not hold the exit up.
     sys.stdout.flush()
     sys.stderr.flush()

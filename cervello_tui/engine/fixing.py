@@ -5,10 +5,10 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.checkpoint.tree import Tree, write_file
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Evidence, Finding
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.text import decode, digest, one_line
 from cervello_tui.engine import context, verifying
 from cervello_tui.engine.core import Engine

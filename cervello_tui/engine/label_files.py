@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cervello_tui.checkpoint.exclusions import LABEL_ATTRIBUTES, LABEL_FOLDER
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Finding
 from cervello_tui.domain.label import Label, latest
 from cervello_tui.domain.label_file import LabelFile, later_state, new_labels, new_marks, same_finding
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.text import count
 from cervello_tui.engine import labelling
 from cervello_tui.engine.core import Engine

@@ -6,10 +6,10 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from cervello_tui.checkpoint.secrets import mask
 from cervello_tui.config import MAX_CONFIG_BYTES, config_path, data_directory
 from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.masking import mask
 from cervello_tui.domain.text import decode
 from cervello_tui.engine.core import Engine
 from cervello_tui.providers.names import ANTHROPIC_MODELS, NONE, canonical, destination

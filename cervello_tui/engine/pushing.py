@@ -6,11 +6,11 @@ from pathlib import Path
 
 from cervello_tui.checkpoint.capture import capture
 from cervello_tui.checkpoint.exclusions import Excluder
-from cervello_tui.checkpoint.secrets import mask, masked_keys
 from cervello_tui.config import Config
 from cervello_tui.domain.change import ChangeSpec, Checkpoint
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Claim, Finding, Severity
+from cervello_tui.domain.masking import mask, masked_keys
 from cervello_tui.domain.reviewer import SECRETS
 from cervello_tui.domain.run import Run
 from cervello_tui.domain.text import digest

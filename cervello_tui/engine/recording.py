@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import fields, replace
 from functools import cache
 
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.finding import Claim, Finding, Location
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.reviewer import MISSED
 from cervello_tui.domain.run import Run
 from cervello_tui.domain.text import digest

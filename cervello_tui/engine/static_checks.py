@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cervello_tui import __version__
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Claim, Evidence
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.reviewer import RUFF, SECRETS
 from cervello_tui.domain.run import Problem, Run
 from cervello_tui.domain.spend import Usage

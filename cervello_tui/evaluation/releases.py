@@ -8,8 +8,8 @@ import sys
 import zipfile
 from importlib.util import find_spec
 
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.text import one_line
 from cervello_tui.evaluation.case_file import Recipe, Release
 from cervello_tui.sandbox.process import run, scratch_directory

@@ -10,11 +10,11 @@ from dataclasses import asdict
 from datetime import datetime, timedelta
 from typing import Any
 
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.domain.change import Checkpoint, FileChange
 from cervello_tui.domain.finding import Finding
 from cervello_tui.domain.label import EVERY_LABELER, FIRST_DATE, Label, Mark
 from cervello_tui.domain.label_file import SCHEMA, LabelFile
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.run import Run
 from cervello_tui.domain.text import printable
 

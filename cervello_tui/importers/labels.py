@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from operator import attrgetter
 
-from cervello_tui.checkpoint.secrets import mask, mask_text
 from cervello_tui.domain.change import Checkpoint, FileChange
 from cervello_tui.domain.finding import Evidence, Finding, Location
 from cervello_tui.domain.label import EVERY_LABELER, Label, Mark, latest
 from cervello_tui.domain.label_file import LabelFile, later_state, new_labels, new_marks, same_finding
+from cervello_tui.domain.masking import mask, mask_text
 from cervello_tui.domain.run import Run
 from cervello_tui.domain.spend import Usage
 from cervello_tui.importers.json_input import Value, values

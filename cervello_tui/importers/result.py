@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.domain.diff import Side
 from cervello_tui.domain.finding import Category, Severity
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.importers.json_input import Value
 
 MAX_RESULTS = 500_000

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import BaseModel
 
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.checkpoint.tree import BaseGoneError
 from cervello_tui.domain.finding import Finding
 from cervello_tui.domain.label import Label, Verdict
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.text import one_line
 from cervello_tui.prelabel.precedents import Precedents
 from cervello_tui.providers import prompts

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, NonNegativeInt
 
-from cervello_tui.checkpoint.secrets import mask_text
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.spend import Usage
 from cervello_tui.git.runner import outside_environment
 from cervello_tui.providers.backend import Backend, ModelError, Reply, Request

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, Generic
 
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.domain.call import Call, Ledger
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.spend import Budget, Usage, money
 from cervello_tui.domain.text import digest, one_line
 from cervello_tui.providers.backend import Backend, CapReachedError, ModelError, Reply, Request, T, TransientError

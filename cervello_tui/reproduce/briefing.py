@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.checkpoint.tree import Tree
 from cervello_tui.domain.finding import Finding
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.text import decode, split_lines
 from cervello_tui.providers.prompts import estimate_tokens, fence
 from cervello_tui.reproduce.reproduction import runner_of

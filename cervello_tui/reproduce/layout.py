@@ -8,10 +8,10 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from cervello_tui.checkpoint.exclusions import Excluder
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.checkpoint.tree import write_file
 from cervello_tui.config import Rules
 from cervello_tui.domain.generated import VERSION_FILES
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.text import decode
 from cervello_tui.git.repository import Repository
 from cervello_tui.sandbox.process import scratch_directory

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Finding
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.text import decode, digest
 from cervello_tui.syntax.grammars import language_of
 

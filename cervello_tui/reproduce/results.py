@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.domain.finding import Status
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.text import one_line
 from cervello_tui.reproduce.reproduction import Reproduction
 from cervello_tui.reproduce.vacuous import is_vacuous

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.checkpoint.tree import write_file
 from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.git.repository import Repository
 from cervello_tui.reproduce.cited import Statement
 from cervello_tui.reproduce.layout import laid_out, lend_version_files

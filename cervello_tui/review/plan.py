@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.finding import Claim
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.text import one_line
 from cervello_tui.providers import prompts
 from cervello_tui.providers.model import Request

@@ -3,8 +3,8 @@
 import asyncio
 from dataclasses import replace
 
-from cervello_tui.checkpoint.secrets import mask_text
 from cervello_tui.domain.finding import Claim
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.providers import prompts
 from cervello_tui.providers.model import Model, Request
 from cervello_tui.retrieval.exhibits import show_finding

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from cervello_tui.checkpoint.secrets import masked_keys
 from cervello_tui.domain.change import Checkpoint, FileChange
 from cervello_tui.domain.finding import Claim, Evidence, Location
+from cervello_tui.domain.masking import masked_keys
 
 _SCENARIO = "Once this is pushed, anyone who can read the repository or its history can use the secret."
 _REVOKE = "If it has already left this machine, revoke it."

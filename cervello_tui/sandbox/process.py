@@ -123,12 +123,12 @@ async def run(
 @contextmanager
 def scratch_directory() -> Iterator[Path]:
     """A private temporary directory, which goes even if we are killed."""
-    with (
-        _if_we_die('sleep 1; chmod -R u+rwX "$subject"; rm -rf "$subject"') as last_will,
-        tempfile.TemporaryDirectory(prefix="cervello-", ignore_cleanup_errors=True) as directory,
-    ):
-        last_will(directory)
-        yield Path(directory).resolve()
+    prefix = f"cervello-{os.urandom(6).hex()}-"
+    with _if_we_die('sleep 1; chmod -R u+rwX "$subject"*; rm -rf "$subject"*') as last_will:
+        # It is named before it exists, so no moment is left in which a kill would strand it.
+        last_will(str(Path(tempfile.gettempdir(), prefix)))
+        with tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as directory:
+            yield Path(directory).resolve()
 
 
 async def _wait(

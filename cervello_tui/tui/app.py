@@ -14,7 +14,7 @@ from cervello_tui.tui.actions import EVERYWHERE, TABS, Action, remapped, tab_cla
 from cervello_tui.tui.background import Background
 from cervello_tui.tui.bars import Footer, Header
 from cervello_tui.tui.line_list import RowParts
-from cervello_tui.tui.palette import BOLD, DARK, LIGHT, NO_COLOUR, PLAIN, Palette
+from cervello_tui.tui.palette import BOLD, DARK, DARK_256, LIGHT, LIGHT_256, NO_COLOUR, PLAIN, Palette
 from cervello_tui.tui.tab import Tab
 from cervello_tui.tui.text_pane import Paragraph
 from cervello_tui.tui.triage.tab import TriageTab
@@ -53,7 +53,7 @@ class Workbench(App[None]):
         self._keys_of: dict[str, str] = {}
         self._store_version: int | None = None
         self._bind_keys()
-        self._use(NO_COLOUR if colourless else LIGHT if self._prefers_light() else DARK)
+        self._use(NO_COLOUR if colourless else self._coloured(dark=not self._prefers_light()))
 
     @property
     def tab(self) -> Tab:
@@ -229,7 +229,7 @@ class Workbench(App[None]):
 
     async def action_switch_theme(self) -> None:
         if self.palette is not NO_COLOUR:
-            self._use(LIGHT if self.palette is DARK else DARK)
+            self._use(self._coloured(dark=not self.palette.dark))
             self.say()
             self.triage.restyle()
             await self._sync()
@@ -239,6 +239,11 @@ class Workbench(App[None]):
         if palette is not NO_COLOUR:
             self.register_theme(palette.theme)
         self.theme = palette.name
+
+    def _coloured(self, *, dark: bool) -> Palette:
+        if self.console.color_system == "truecolor":
+            return DARK if dark else LIGHT
+        return DARK_256 if dark else LIGHT_256
 
     def _prefers_light(self) -> bool:
         if self.engine.config.theme:

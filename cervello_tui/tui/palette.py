@@ -1,6 +1,7 @@
 """The colours, by role. Widgets that draw their own lines take every style from here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from rich.style import Style
 from textual.theme import Theme
@@ -127,6 +128,23 @@ LIGHT = _palette(
         "cyan": "#0b7280",
         "orange": "#b14d00",
     },
+)
+
+
+def _on_papers(palette: Palette, *colours: str) -> Palette:
+    roles = ("page", "panel", "bar", "selected", "added", "removed", "added_word", "removed_word", "match")
+    papers: dict[str, Any] = {
+        role: Style(color=palette.page.color, bgcolor=colour) for role, colour in zip(roles, colours, strict=True)
+    }
+    return replace(palette, **papers)
+
+
+#: A terminal with 256 colours has no dark tints, and would round the backgrounds above to navy, or to grey.
+DARK_256 = _on_papers(
+    DARK, "#121212", "#1c1c1c", "#303030", "#444444", "#005f00", "#5f0000", "#008700", "#870000", "#875f00"
+)
+LIGHT_256 = _on_papers(
+    LIGHT, "#ffffff", "#eeeeee", "#dadada", "#d7d7ff", "#d7ffd7", "#ffd7d7", "#afffaf", "#ffafaf", "#ffd75f"
 )
 PLAIN, BOLD = Style(), Style(bold=True)
 #: For NO_COLOR: whatever colour alone would have said, an attribute says.

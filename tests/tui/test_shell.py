@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from rich.color import ColorSystem
 
 from cervello_tui.tui.actions import EVERYWHERE, TABS, tab_class, unknown_ids
 from cervello_tui.tui.palette import DARK, LIGHT
@@ -33,6 +34,14 @@ async def test_themes(change):
         await ui.press("ctrl+t")
         assert ui.style_of("value_9").bgcolor == LIGHT.page.bgcolor
         assert ui.style_of("Scenario").color == LIGHT.accent.color
+
+
+async def test_with_256_colours_added_and_removed_lines_keep_their_backgrounds(change, monkeypatch):
+    monkeypatch.delenv("COLORTERM")
+    monkeypatch.setenv("TERM", "xterm-256color")
+    async with workbench(change) as ui:
+        papers = [ui.style_of(text).bgcolor for text in ("value_9", "value_10 = 10", "value_10 = 'ten'")]
+        assert [paper.downgrade(ColorSystem.EIGHT_BIT).number for paper in papers] == [233, 52, 22]
 
 
 async def test_no_color_leaves_no_colour_and_still_shows_the_selection(change, monkeypatch):

@@ -45,7 +45,7 @@ class Picker(Member):
             said = f"No model is chosen, so only the static checks run. Press {key} to pick one."
         else:
             return
-        if not self.workbench.footer.message:
+        if not self.workbench.footer.message and self.workbench.tab is self.tab:
             self.workbench.say([(said, palette.yellow)])
 
     async def action_pick_models(self) -> None:

@@ -78,7 +78,7 @@ class Source(Member):
                 for key in worklist.by_alarm[alarm]:
                     self._take_logs(worklist.all[key], replace(worklist.all[key], labels=labels, marks=marks))
             self._revision = (self._revision[0], now.label, now.mark)
-            self.count_unexported()
+        self.count_unexported()
         if now.findings != self._revision[0] and not self._loading:
             self._loading, load = True, self._load
             self.workbench.background.call(load, partial(self._loaded, load, now), self._not_loaded)
