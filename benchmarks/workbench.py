@@ -94,7 +94,7 @@ class Bench:
             return shown + terminal.wait_until(lambda _: len(terminal.colours(LAST_MARKER)) >= 5)
 
     def keys(self) -> dict[str, float]:
-        """Keys come 50 ms after the last one's paint, about as fast as a held key repeats."""
+        """Label, next-finding and scroll keys in turn, each about a tenth of a second after the last."""
         with self.open() as terminal:
             terminal.wait_for(CODE)
             terminal.send("r" * 25)
@@ -105,13 +105,8 @@ class Bench:
             samples: dict[str, list[float]] = {"r": [], "J": [], "\x04": []}
             for number in range(3 * (KEYS if self.repo.name != "small" else 30)):
                 key = "rJ\x04"[number % 3]
-                sign = _diff_rows if key == "\x04" else _position
-                before = sign(terminal.text())
                 terminal.send(key)
-                terminal.wait_until(lambda text, sign=sign, before=before: sign(text) != before)
-                # A frame arrives in several pieces.
-                samples[key].append(terminal.settle(0.003))
-                terminal.settle(0.05)
+                samples[key].append(terminal.last_change_of(_what_keys_change))
             times = {"Scroll key, p95": p95(samples["\x04"]), "Next-finding key, p95": p95(samples["J"])}
             times["Label key, committed, p95"] = p95(samples["r"])
             self.memory = terminal.peak_rss()
@@ -140,13 +135,10 @@ class Bench:
             return opened, opened + focused + terminal.wait_for(LAST_MARKER, timeout=180), terminal.peak_rss()
 
 
-def _diff_rows(text: str) -> object:
-    return [row[:90] for row in text.split("\n")[2:-4]]
-
-
-def _position(text: str) -> object:
-    """Which finding is selected."""
-    return text.split("\n")[1][-12:]
+def _what_keys_change(text: str) -> object:
+    """The diff, the selection's number and the count of labels. The pre-labeler changes the rest by itself."""
+    rows = text.split("\n")
+    return rows[1], [row[:90] for row in rows[2:-4]], rows[-4][:34]
 
 
 def measure(bench: Bench) -> dict[str, str]:

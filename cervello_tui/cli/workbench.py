@@ -6,6 +6,7 @@ import pickle
 import signal
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 from cervello_tui.cli.options import open_engine
@@ -18,6 +19,13 @@ if TYPE_CHECKING:
     from cervello_tui.tui.app import Workbench
 
 Result = TypeVar("Result")
+_FOR_THE_FIRST_PAINT = (
+    "textual.drivers.linux_driver",
+    "textual.widgets._toast",
+    "textual.widgets._tooltip",
+    "cervello_tui.syntax.highlight",
+    "tree_sitter",
+)
 
 
 def open_workbench(
@@ -35,6 +43,8 @@ def open_workbench(
         )
     # Start-up makes many objects and no garbage.
     gc.disable()
+    # Later, a full collection would walk every cached line and cost a key two frames, so make those rare.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
     opened: Callable[[], Opening] = _in_child(lambda: open_change(open_engine(choices), spec))
     # Textual paints on a timer; at its default of 60 a second, a key can wait a whole frame before work on it starts.
     os.environ.setdefault("TEXTUAL_FPS", "500")
@@ -43,6 +53,9 @@ def open_workbench(
     from cervello_tui.tui.actions import unknown_ids
     from cervello_tui.tui.app import Workbench
 
+    # The child is usually the slower one, so load what the first paint would otherwise wait for.
+    for module in _FOR_THE_FIRST_PAINT:
+        import_module(module)
     opening = opened()
     if unknown := unknown_ids(opening.engine.config.keys):
         raise CervelloError(f"`{unknown[0]}` under [keys] in your config is not an action. docs/keys.md lists them.")

@@ -28,7 +28,7 @@ from cervello_tui.tui.palette import PLAIN
 _NO_MARK: Part = (" ", PLAIN)
 _MARGIN = 3
 #: Long enough for the frame to reach the terminal first.
-_AHEAD_SECONDS = 0.004
+_AHEAD_SECONDS = 0.015
 
 
 class Marker(NamedTuple):
