@@ -14,7 +14,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.make_big_repo import FIRST_MARKER, LAST_MARKER, SIZES, make_repo
@@ -23,7 +22,7 @@ from benchmarks.stats import fill
 from cervello_tui.store.database import Store
 
 CERVELLO = str(Path(sys.executable).with_name("cervello"))
-RUNS = 5
+RUNS = 7
 KEYS = 100
 BARE = """
 from textual.app import App
@@ -45,10 +44,6 @@ git:
 """
 #: Every line of the generated change that holds code has this.
 CODE = " = "
-
-
-def median(measure: Callable[[], float], runs: int = RUNS) -> float:
-    return statistics.median(measure() for _ in range(runs))
 
 
 def p95(times: list[float]) -> float:
@@ -129,10 +124,12 @@ class Bench:
         with Terminal(["lazygit", "log", "--screen-mode", "normal"], cwd=self.repo, env=env) as terminal:
             first = terminal.wait_for("Rework the services")
             opened = max(first, terminal.wait_for("Author:"))
+            # It drops keys that come while it is starting. These waits are not counted against it.
+            terminal.settle(0.5)
             terminal.send("0")
-            focused = terminal.settle(0.05) or 0
+            focused = terminal.settle(0.3) or 0
             terminal.send(">")
-            return opened, opened + focused + terminal.wait_for(LAST_MARKER, timeout=180), terminal.peak_rss()
+            return opened, opened + focused + terminal.wait_for(LAST_MARKER, timeout=90), terminal.peak_rss()
 
 
 def _what_keys_change(text: str) -> object:
@@ -145,23 +142,22 @@ def measure(bench: Bench) -> dict[str, str]:
     def ms(seconds: float) -> str:
         return f"{seconds * 1000:,.0f} ms"
 
-    bare = median(bench.bare)
+    # They take turns, so that a slow minute of the machine falls on all alike.
+    launches = (bench.bare, bench.first_screen, bench.never_opened, bench.to_the_end)
+    rounds = [[launch() for launch in launches] for _ in range(RUNS)]
+    bare, first, new, end = map(statistics.median, zip(*rounds, strict=True))
     row = {"Bare Textual app, first screen": ms(bare)}
-    for name, how in (("First screen", bench.first_screen), ("First screen, never opened", bench.never_opened)):
-        seconds = median(how)
+    for name, seconds in (("First screen", first), ("First screen, never opened", new)):
         row[name] = f"{ms(seconds)} ({seconds / bare:.1f}×)"
-    end = median(bench.to_the_end)
     row["Launch to the last line, highlighted"] = ms(end)
     row |= {name: f"{seconds * 1000:.1f} ms" for name, seconds in bench.keys().items()}
     row["Peak memory"] = f"{bench.memory >> 20} MiB"
     idle = bench.idle()
     row["Peak memory, with no model"] = f"{bench.quiet_memory >> 20} MiB"
     row["Idle, share of a core"] = f"{idle:.1%}"
-    if shutil.which("lazygit") and shutil.which("delta"):
-        try:
-            runs = [bench.lazygit() for _ in range(1 if bench.repo.name == "huge" else 3)]
-        except TimeoutError:
-            return row | {"lazygit with delta, last line": "over 180 s"}
+    # `huge` is ten times `large`, on which it already takes many seconds and most of a gigabyte.
+    if shutil.which("lazygit") and shutil.which("delta") and bench.repo.name != "huge":
+        runs = [bench.lazygit() for _ in range(3)]
         first, last, memory = (statistics.median(column) for column in zip(*runs, strict=True))
         row["lazygit with delta, first screen"] = ms(first)
         row["lazygit with delta, last line"] = f"{ms(last)} ({last / end:.1f}× ours)"
