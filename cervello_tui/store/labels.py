@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from peewee import Table, fn
+from peewee import ColumnBase, Table, fn
 
 from cervello_tui.domain.clock import now
 from cervello_tui.domain.label import Label, Mark
@@ -14,20 +14,23 @@ MARK = Table("mark")
 
 
 def add_label(store: Store, alarm: str, label: Label) -> Label:
-    """Append a label as the alarm's latest, even if the clock has gone back."""
     with store.transaction():
-        last = store.value(LABEL.select(fn.MAX(LABEL.c.at)).where(LABEL.c.alarm == alarm)) or 0
-        label = label._replace(at=max(now(), last + 1))
+        label = label._replace(at=_next_time(store, LABEL, LABEL.c.alarm == alarm))
         insert_labels(store, [(alarm, label)])
     return label
 
 
 def add_mark(store: Store, subject: str, mark: Mark) -> Mark:
     with store.transaction():
-        last = store.value(MARK.select(fn.MAX(MARK.c.at)).where(MARK.c.subject == subject)) or 0
-        mark = mark._replace(at=max(now(), last + 1))
+        mark = mark._replace(at=_next_time(store, MARK, MARK.c.subject == subject))
         insert_marks(store, [(subject, mark)])
     return mark
+
+
+def _next_time(store: Store, log: Table, entries: ColumnBase) -> int:
+    """A time that makes a new entry the latest of these, even if the clock has gone back."""
+    last: int = store.value(log.select(fn.MAX(log.c.at)).where(entries)) or 0
+    return max(now(), last + 1)
 
 
 def insert_labels(store: Store, labels: Iterable[tuple[str, Label]]) -> int:
