@@ -24,6 +24,7 @@ LINES = 60
 
 @pytest.fixture
 def many(project):
+    project.commit(message="Start")
     project.write({"a.txt": "".join(f"line {number}\n" for number in range(1, LINES + 1))})
     project.found = project.raise_findings(*(claim("a.txt", line, f"at {line}") for line in range(1, LINES + 1)))
     return project
@@ -94,8 +95,6 @@ def test_first_starts_at_once_all_succeed(project):
 async def test_two_workbenches_an_agent_and_a_hook_write_at_once(many, tmp_path):
     from mcp import Client, StdioServerParameters
 
-    many.git("commit", "-q", "--allow-empty", "-m", "Start")
-    many.found = many.raise_findings(*(claim("a.txt", line, f"at {line}") for line in range(1, LINES + 1)))
     many.git("init", "-q", "--bare", str(tmp_path / "remote"))
     many.git("switch", "-qc", "pushed")
     many.write({"b.py": "x = 1\n"})
