@@ -236,3 +236,15 @@ def test_both_sides_come_back_byte_for_byte(tmp_path_factory, pairs):
     project.write({str(index): new for index, (_, new) in enumerate(pairs)})
     found = {file.path: (file.content("old"), file.content()) for file in project.capture().files}
     assert found == {str(index): pair for index, pair in enumerate(pairs) if pair[0] != pair[1]}
+
+
+def test_settings_from_the_environment_name_the_owner_and_run_no_filter(project, monkeypatch, tmp_path):
+    project.commit({".gitattributes": "*.py filter=x\n", "a.py": "a = 1\n"})
+    project.write({"a.py": "a = 22\n"})
+    given = {"user.email": "other@example.com", "filter.x.clean": f"touch {tmp_path}/ran; cat"}
+    monkeypatch.setenv("GIT_CONFIG_COUNT", "2")
+    for number, (name, value) in enumerate(given.items()):
+        monkeypatch.setenv(f"GIT_CONFIG_KEY_{number}", name)
+        monkeypatch.setenv(f"GIT_CONFIG_VALUE_{number}", value)
+    assert paths(project.capture()) == ["a.py"] and not (tmp_path / "ran").exists()
+    assert project.engine().owner == "other@example.com"

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.text import decode, split_lines
-from cervello_tui.git.runner import GitError, run_git
+from cervello_tui.git.runner import OVERRIDDEN, GitError, run_git
 
 ReadOnly = Literal[
     "cat-file",
@@ -76,7 +76,10 @@ class Repository:
         # Entries alternate with their scopes. Our own `-c` overrides are not the user's settings.
         pairs = zip(entries, entries, strict=False)
         return cls(
-            root, git_dir, common_dir, {name: value for (scope, _, _), (name, _, value) in pairs if scope != "command"}
+            root,
+            git_dir,
+            common_dir,
+            {name: value for (scope, _, _), (name, _, value) in pairs if scope != "command" or name not in OVERRIDDEN},
         )
 
     def read(

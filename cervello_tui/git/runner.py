@@ -33,6 +33,8 @@ _SETTINGS = (
     "gc.auto=0",
     "maintenance.auto=false",
 )
+#: The names of those settings, as `git config --list` prints them.
+OVERRIDDEN = {setting.partition("=")[0].lower() for setting in _SETTINGS}
 
 
 class GitError(CervelloError):
