@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from cervello_tui.engine import hooks
+from cervello_tui.engine.hooks import installing
 
 PLUGIN = Path(__file__).parent.parent / "plugin"
 BROKEN = "print(undefined_name)\n"
@@ -46,7 +46,7 @@ def test_it_blocks_once_for_a_change_and_once_for_an_alarm(working):
     reason = stop(working.root)["reason"]
     assert "other.py:1" in reason and "new.py" not in reason
     working.run("hook", "uninstall", "stop")
-    assert not hooks.stop_hook_is_on(working.engine())
+    assert not installing.stop_hook_is_on(working.engine())
 
 
 def test_it_fails_open(working, model_server, monkeypatch):

@@ -7,8 +7,9 @@ import sys
 import pytest
 
 from cervello_tui.domain.errors import CervelloError
-from cervello_tui.engine import findings, hooks, labelling, pushing
-from cervello_tui.engine.pushing import Update
+from cervello_tui.engine import findings, labelling
+from cervello_tui.engine.hooks import installing, pushing
+from cervello_tui.engine.hooks.pushing import Update
 from tests.support.project import Project, claim
 
 KEY = "ghp_" + "a1B2" * 9
@@ -21,7 +22,7 @@ def remote(project, tmp_path):
     """The project has `origin`, and the hook."""
     project.git("init", "--quiet", "--bare", str(tmp_path / "origin.git"))
     project.git("remote", "add", "origin", str(tmp_path / "origin.git"))
-    hooks.install_pre_push(project.engine())
+    installing.install_pre_push(project.engine())
     return tmp_path / "origin.git"
 
 
@@ -184,9 +185,9 @@ def test_the_threshold_is_the_bases_and_imported_findings_count(pushed):
     push(pushed, "main", goes=False)
     pushed.git("push", "--quiet", "--no-verify")
     pushed.commit({"new.py": BROKEN})
-    hooks.install_pre_push(pushed.engine(), "major")
+    installing.install_pre_push(pushed.engine(), "major")
     push(pushed, "main", goes=False)
-    hooks.install_pre_push(pushed.engine())
+    installing.install_pre_push(pushed.engine())
     push(pushed, "main")
 
 
@@ -221,7 +222,7 @@ def test_a_broken_setup_lets_the_push_go(pushed, user_config, monkeypatch):
     user_config.unlink()
     # Like a Python that no longer has Cervello, this exits 1.
     monkeypatch.setattr(sys, "executable", "/usr/bin/false")
-    hooks.install_pre_push(pushed.engine())
+    installing.install_pre_push(pushed.engine())
     pushed.commit({"newer.py": BROKEN})
     assert "Cervello could not run" in push(pushed, "main")
 
@@ -257,11 +258,11 @@ def test_install_respects_hooks_path_and_other_hooks(project):
     path = project.root / "my hooks/pre-push"
     assert str(path) in project.run("hook", "install", "pre-push").stdout
     assert "Removed" in project.run("hook", "uninstall", "pre-push").stdout
-    assert hooks.uninstall_pre_push(project.engine()) is None
-    ours = hooks.install_pre_push(project.engine()).read_text()
+    assert installing.uninstall_pre_push(project.engine()) is None
+    ours = installing.install_pre_push(project.engine()).read_text()
     for text in ("#!/bin/sh\nmake test\n", ours + "make test\n"):
         path.write_text(text)
-        for change in (hooks.install_pre_push, hooks.uninstall_pre_push):
+        for change in (installing.install_pre_push, installing.uninstall_pre_push):
             with pytest.raises(CervelloError, match="left as it is"):
                 change(project.engine())
         assert path.read_text() == text

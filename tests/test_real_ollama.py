@@ -5,7 +5,8 @@ import os
 
 import pytest
 
-from cervello_tui.engine import labelling, models, prelabelling, reviewing
+from cervello_tui.engine import labelling, models, prelabelling
+from cervello_tui.engine.review import reviewing
 from cervello_tui.providers.model import ModelError, Request
 from cervello_tui.review.answers import Check
 from cervello_tui.store.calls import CALL, StoredCalls

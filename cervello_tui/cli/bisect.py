@@ -70,27 +70,27 @@ def _chosen(
     from dataclasses import replace
 
     from cervello_tui.domain.bisection import Plan
-    from cervello_tui.engine import bisect_plans, bisect_watching, bisecting
+    from cervello_tui.engine.bisect import bisecting, planning, watching
 
     jobs, finding, root = options.pop("jobs"), options.pop("finding"), engine.repo.root
     if resume is not None:
         if ends or words:
             raise click.UsageError("--resume takes no GOOD or command: it goes on with the stored ones.")
-        earlier = bisect_watching.get(engine, resume)
+        earlier = watching.get(engine, resume)
         return bisecting.resumed(engine, replace(earlier, plan=replace(earlier.plan, jobs=jobs or earlier.plan.jobs)))
     if len(ends) > 2 or (not finding and not (ends and words)):
         raise click.UsageError(_USAGE)
     if finding and words:
         raise click.UsageError("Give either --finding or a command.")
-    options["jobs"] = bisect_plans.default_jobs() if jobs is None else jobs
-    options["carry"] = tuple(bisect_plans.from_root(engine, path) for path in options["carry"])
+    options["jobs"] = planning.default_jobs() if jobs is None else jobs
+    options["carry"] = tuple(planning.from_root(engine, path) for path in options["carry"])
     if finding:
-        found = bisect_plans.verified(engine, finding)
-        ends, options["finding"] = ends or bisect_plans.range_of(engine, found), found.id
+        found = planning.verified(engine, finding)
+        ends, options["finding"] = ends or planning.range_of(engine, found), found.id
     else:
         options["directory"] = os.path.relpath(os.curdir, root)
         if len(words) == 1 and not os.path.exists(words[0]):  # noqa: PTH110
-            words = bisect_plans.command_of(words[0])
+            words = planning.command_of(words[0])
     good, bad = (*ends, "HEAD")[:2]
     return bisecting.begin(engine, Plan(good, bad, words, **options), fresh=fresh)
 
@@ -104,9 +104,9 @@ def _in_workbench(engine: "Engine", bisection: "Bisection") -> NoReturn:
 
     def leave_a_line() -> None:
         from cervello_tui.cli.output import say
-        from cervello_tui.engine import bisect_watching
+        from cervello_tui.engine.bisect import watching
 
-        culprit = bisect_watching.get(engine, bisection.id).first_bad
+        culprit = watching.get(engine, bisection.id).first_bad
         again = f"cervello bisect --plain --resume {bisection.id[:8]}"
         say(f"{culprit} is the first bad commit." if culprit else f"To go on, or to read how it ended: {again}")
 

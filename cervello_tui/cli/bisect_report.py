@@ -12,8 +12,9 @@ from cervello_tui.domain.bisection import Bisection, Observation
 from cervello_tui.domain.clock import local_time
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.text import count, one_line, split_lines
-from cervello_tui.engine import bisect_explaining, bisect_watching, bisecting, models
-from cervello_tui.engine.bisect_watching import Progress
+from cervello_tui.engine import models
+from cervello_tui.engine.bisect import bisecting, explaining, watching
+from cervello_tui.engine.bisect.watching import Progress
 from cervello_tui.engine.core import Engine
 from cervello_tui.stats.wording import duration
 
@@ -34,22 +35,22 @@ def run_aloud(engine: Engine, bisection: Bisection) -> None:
 
     model = models.chosen(engine, "model")
     if not bisection.conclusion:
-        plan, kept = bisection.plan, bisect_watching.observed(engine, bisection)
+        plan, kept = bisection.plan, watching.observed(engine, bisection)
         resuming = f" Resuming after {count(kept, 'run')}; --fresh starts again." if kept else ""
         tell(one_line(f"Bisect {bisection.id[:8]}: {plan.good}..{plan.bad}, {count(plan.jobs, 'job')}.{resuming}"))
         bisection = asyncio.run(bisecting.run(engine, bisection, next_round, observed))
     if model and (commit := bisection.first_bad) and not bisection.hypotheses:
         # The culprit stands, whatever becomes of the hypotheses.
         try:
-            consent.ask(engine, model, lambda: bisect_explaining.what_is_sent(engine, bisection, model))
+            consent.ask(engine, model, lambda: explaining.what_is_sent(engine, bisection, model))
             tell(f"Asking {model} why {commit[:8]} fails.")
-            asyncio.run(bisect_explaining.hypothesise(engine, bisection, model))
+            asyncio.run(explaining.hypothesise(engine, bisection, model))
         except CervelloError as error:
             tell(f"No hypotheses: {error}")
 
 
 def say_result(engine: Engine, bisection: Bisection, output_format: str) -> None:
-    progress = bisect_watching.Watcher(engine, bisection).look(drawn=False)
+    progress = watching.Watcher(engine, bisection).look(drawn=False)
     bisection = progress.bisection
     for notice in progress.notices:
         tell(notice)
@@ -83,7 +84,7 @@ def _say_culprit(engine: Engine, progress: Progress, commit: str) -> None:
 
 def _say_diff(engine: Engine, commit: str) -> None:
     lines: list[str] = []
-    for file in bisect_explaining.culprit(engine, commit).files:
+    for file in explaining.culprit(engine, commit).files:
         if len(lines) > _DIFF_LINES:
             break
         lines += ["", f"{one_line(file.path)} ({file.excluded or file.status})"]
@@ -105,7 +106,7 @@ def say_list(engine: Engine, output_format: str) -> None:
     header = ("id", "started", "range", "outcome", "check")
     rows = [
         (run.id[:8], local_time(run.at), f"{run.plan.good}..{run.plan.bad}", wording.outcome(run, live), run.plan.check)
-        for run, live in bisect_watching.recent(engine)
+        for run, live in watching.recent(engine)
     ]
     if output_format == "json":
         say_json({"bisects": [dict(zip(header, row, strict=True)) for row in rows]})

@@ -16,7 +16,7 @@ from cervello_tui.domain.text import count, one_line
 
 if TYPE_CHECKING:
     from cervello_tui.engine.core import Choices
-    from cervello_tui.engine.evaluating import Progress
+    from cervello_tui.engine.evaluation.evaluating import Progress
     from cervello_tui.evaluation.report import Report
 
 _CORPUS = "A corpus folder, or `own` for the cases of `eval add`."
@@ -72,8 +72,9 @@ def run(choices: "Choices", runs: bool, output_format: str, **chosen: Any) -> No
     import asyncio
 
     from cervello_tui.cli import consent
-    from cervello_tui.engine import evaluating, models
-    from cervello_tui.engine.eval_plans import Plan, Selection
+    from cervello_tui.engine import models
+    from cervello_tui.engine.evaluation import evaluating
+    from cervello_tui.engine.evaluation.planning import Plan, Selection
 
     engine = open_engine(choices, needs_repository=False)
     selection = Selection(**{name: chosen.pop(name) for name in ("corpus", "splits", "cases", "allow_heldout")})
@@ -113,13 +114,13 @@ def _clear_progress() -> None:
 @format_option("markdown")
 def report(id: str | None, regrade: bool, corpus: str | None, runs: bool, output_format: str) -> None:
     """Grade the stored answers of an evaluation, by default the latest. It calls no model."""
-    from cervello_tui.engine import eval_results
+    from cervello_tui.engine.evaluation import reporting
 
     engine = open_engine(needs_repository=False)
-    evaluation = eval_results.get(engine, id)
+    evaluation = reporting.get(engine, id)
     if regrade or corpus:
-        evaluation = eval_results.with_truth_of(engine, evaluation, corpus)
-    _say_report(eval_results.report_of(engine, evaluation), output_format, runs)
+        evaluation = reporting.with_truth_of(engine, evaluation, corpus)
+    _say_report(reporting.report_of(engine, evaluation), output_format, runs)
 
 
 def _say_report(found: "Report", output_format: str, runs: bool) -> None:
@@ -143,11 +144,11 @@ def _say_report(found: "Report", output_format: str, runs: bool) -> None:
 def list_evaluations(output_format: str) -> None:
     """List the stored evaluations, newest first."""
     from cervello_tui.cli.tables import say_table
-    from cervello_tui.engine import eval_results
+    from cervello_tui.engine.evaluation import reporting
 
     rows = [
         (each.id, local_time(each.at), len(each.cases), each.repeat, [one.name for one in each.configurations])
-        for each in eval_results.recent(open_engine(needs_repository=False))
+        for each in reporting.recent(open_engine(needs_repository=False))
     ]
     header = ("id", "when", "cases", "repeat", "configurations")
     if output_format == "json":
@@ -167,10 +168,10 @@ def retrieval(output_format: str, **chosen: Any) -> None:
     import asyncio
 
     from cervello_tui.cli.sections import say_sections
-    from cervello_tui.engine import eval_retrieval
-    from cervello_tui.engine.eval_plans import Selection
+    from cervello_tui.engine.evaluation import retrieving
+    from cervello_tui.engine.evaluation.planning import Selection
 
-    measured = asyncio.run(eval_retrieval.measure(open_engine(needs_repository=False), Selection(**chosen)))
+    measured = asyncio.run(retrieving.measure(open_engine(needs_repository=False), Selection(**chosen)))
     if output_format == "json":
         say_json(measured.to_json())
     else:
@@ -200,7 +201,8 @@ def add(
     """
     import shlex
 
-    from cervello_tui.engine import changes, eval_adding, findings
+    from cervello_tui.engine import changes, findings
+    from cervello_tui.engine.evaluation import adding
 
     if sum(map(bool, (spec.arguments, finding, culprit))) > 1:
         raise click.UsageError("Choose the change in one way: by --finding, by --culprit, or by the other options.")
@@ -208,8 +210,8 @@ def add(
     if finding:
         checkpoint = changes.stored(engine, findings.get(engine, finding).checkpoint)
     else:
-        checkpoint = eval_adding.culprit(engine) if culprit else changes.capture(engine, spec)
-    added = eval_adding.add(engine, checkpoint, name=name, split=split, corpus_name=corpus, is_culprit=culprit)
+        checkpoint = adding.culprit(engine) if culprit else changes.capture(engine, spec)
+    added = adding.add(engine, checkpoint, name=name, split=split, corpus_name=corpus, is_culprit=culprit)
     for notice in added.notices:
         tell(notice)
     if output_format == "json":

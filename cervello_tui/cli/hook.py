@@ -17,8 +17,8 @@ from cervello_tui.domain.text import count, listed, one_line
 
 if TYPE_CHECKING:
     from cervello_tui.engine.core import Choices
-    from cervello_tui.engine.gate import Gate
-    from cervello_tui.engine.pushing import Outcome, Update
+    from cervello_tui.engine.hooks.gate import Gate
+    from cervello_tui.engine.hooks.pushing import Outcome, Update
 
 _MOST_LISTED = 20
 _which = click.argument("hook", type=click.Choice(("pre-push", "stop"), case_sensitive=False), default="pre-push")
@@ -35,14 +35,14 @@ def command() -> None:
 @_fail_on
 def install(hook: str, fail_on: Severity | None) -> None:
     """Switch a hook on for this repository."""
-    from cervello_tui.engine import hooks
+    from cervello_tui.engine.hooks import installing
 
     if hook == "pre-push":
-        say(f"Installed {hooks.install_pre_push(open_engine(), fail_on)}. `git push --no-verify` skips it.")
+        say(f"Installed {installing.install_pre_push(open_engine(), fail_on)}. `git push --no-verify` skips it.")
     elif fail_on:
         raise click.UsageError("The Stop hook takes its severity from `fail_on` in the configuration.")
     else:
-        hooks.switch_stop_hook(open_engine(), on=True)
+        installing.switch_stop_hook(open_engine(), on=True)
         say("The Stop hook is on for this repository, wherever the Claude Code plugin is installed.")
 
 
@@ -50,13 +50,13 @@ def install(hook: str, fail_on: Severity | None) -> None:
 @_which
 def uninstall(hook: str) -> None:
     """Switch a hook off."""
-    from cervello_tui.engine import hooks
+    from cervello_tui.engine.hooks import installing
 
     if hook == "pre-push":
-        path = hooks.uninstall_pre_push(open_engine())
+        path = installing.uninstall_pre_push(open_engine())
         say(f"Removed {path}." if path else "No pre-push hook is installed.")
     else:
-        hooks.switch_stop_hook(open_engine(), on=False)
+        installing.switch_stop_hook(open_engine(), on=False)
         say("The Stop hook is off for this repository.")
 
 
@@ -90,7 +90,7 @@ def pre_push(remote: str, fail_on: Severity | None, stop_status: int, choices: "
 def _outcomes(choices: "Choices", remote: str, fail_on: Severity | None) -> "Iterator[Outcome]":
     import asyncio
 
-    from cervello_tui.engine import pushing
+    from cervello_tui.engine.hooks import pushing
 
     updates = _updates()
     try:
@@ -104,7 +104,7 @@ def _outcomes(choices: "Choices", remote: str, fail_on: Severity | None) -> "Ite
 
 
 def _updates() -> "list[Update]":
-    from cervello_tui.engine.pushing import Update, parse_updates
+    from cervello_tui.engine.hooks.pushing import Update, parse_updates
 
     updates, env = parse_updates(sys.stdin.buffer.read().decode(errors="replace")), os.environ
     if updates or "PRE_COMMIT" not in env:
@@ -159,19 +159,19 @@ def stop(timeout: float, choices: "Choices") -> None:
 def _reason_to_go_on(choices: "Choices", timeout: float) -> str | None:
     import json
 
-    from cervello_tui.engine import hooks
     from cervello_tui.engine.core import Engine
+    from cervello_tui.engine.hooks import installing
 
     event = json.loads(sys.stdin.buffer.read().strip() or b"{}") if not sys.stdin.isatty() else {}
     # The agent is already going on because a hook told it to.
     if event.get("stop_hook_active"):
         return None
     engine = Engine.open(Path(event.get("cwd") or Path.cwd()), choices, needs_repository=False)
-    if not (engine.repository and hooks.stop_hook_is_on(engine)):
+    if not (engine.repository and installing.stop_hook_is_on(engine)):
         return None
     import asyncio
 
-    from cervello_tui.engine import stopping
+    from cervello_tui.engine.hooks import stopping
 
     return asyncio.run(stopping.reason_to_go_on(engine, timeout))
 

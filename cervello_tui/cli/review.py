@@ -41,7 +41,7 @@ def command(
 
     Exits 2 if any of the review failed, else 1 for findings at or above --fail-on, else 0.
     """
-    from cervello_tui.engine import reviewing
+    from cervello_tui.engine.review import reviewing
 
     if last and spec.arguments:
         raise click.UsageError(f"--last chooses the changes itself, so leave out {spec.arguments[0]}.")
@@ -75,7 +75,8 @@ def command(
 def _review(engine: "Engine", specs: list[ChangeSpec], fresh: bool, output_format: str) -> list[Report]:
     import asyncio
 
-    from cervello_tui.engine import changes, models, reviewing
+    from cervello_tui.engine import changes, models
+    from cervello_tui.engine.review import reviewing
 
     # Declining leaves the static checks, and a report that says why the model did not run.
     consent.ask(engine, models.chosen(engine, "model"), lambda: _to_agree_to(_previews(engine, specs, quick=True)))
@@ -144,7 +145,8 @@ def _remarks(report: Report) -> list[str]:
 def _previews(engine: "Engine", specs: list[ChangeSpec], *, quick: bool = False) -> list[Preview]:
     import asyncio
 
-    from cervello_tui.engine import changes, reviewing
+    from cervello_tui.engine import changes
+    from cervello_tui.engine.review import reviewing
 
     return [asyncio.run(reviewing.preview(engine, changes.capture(engine, spec), quick=quick)) for spec in specs]
 

@@ -12,8 +12,9 @@ from cervello_tui.checkpoint.capture import base_rules
 from cervello_tui.config import config_path
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.text import count, decode, listed
-from cervello_tui.engine import hooks, label_files, models, verifying
+from cervello_tui.engine import label_files, models, verifying
 from cervello_tui.engine.core import Choices, Engine
+from cervello_tui.engine.hooks import installing
 from cervello_tui.git.runner import run_git
 from cervello_tui.providers.names import ANTHROPIC_MODELS, destination
 from cervello_tui.review import ruff
@@ -125,7 +126,7 @@ async def _sandbox(engine: Engine) -> AsyncIterator[Diagnosis]:
 async def _hooks(engine: Engine) -> AsyncIterator[Diagnosis]:
     if not engine.repository:
         return
-    path = hooks.pre_push_path(engine)
+    path = installing.pre_push_path(engine)
     if path.is_file() and b"cervello" in path.read_bytes():
         yield Diagnosis("pre-push hook", "ok", str(path))
     else:

@@ -60,7 +60,7 @@ class Tools:
         limit: Limit = 25,
     ) -> Reviewed:
         """Review a change with the static checks and the owner's chosen model. No change is paid for twice."""
-        from cervello_tui.engine import reviewing
+        from cervello_tui.engine.review import reviewing
 
         with explained_errors():
             spec = ChangeSpec(base or None, head or None, commit or None, staged, uncommitted)

@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from cervello_tui.bisect import hypotheses
-from cervello_tui.engine import bisect_plans
+from cervello_tui.engine.bisect import planning
 from cervello_tui.providers.prompts import estimate_tokens
 from tests.support.bisecting import CHECK, CULPRIT, bisect, every_byte, regression, scratch_in
 from tests.support.histories import build
@@ -173,12 +173,12 @@ def test_a_failing_model_does_not_cost_the_culprit(project):
     ],
 )
 def test_a_typed_line_gets_a_shell_only_if_it_needs_one(line, command):
-    assert bisect_plans.command_of(line) == command
-    assert bisect_plans.command_of(shlex.join(command)) == command
+    assert planning.command_of(line) == command
+    assert planning.command_of(shlex.join(command)) == command
 
 
 def test_the_latest_tag_is_before_head_and_in_its_history(project):
     ids = regression(project)
     project.git("tag", "v0.9", ids[4])
     project.git("tag", "v2", ids[-1])
-    assert bisect_plans.latest_tag(project.engine()) == "v0.9"
+    assert planning.latest_tag(project.engine()) == "v0.9"

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from cervello_tui.engine import bisect_watching, bisecting
+from cervello_tui.engine.bisect import bisecting, watching
 from cervello_tui.store import bisections
 from tests.support.bisecting import CHECK, CULPRIT, every_byte, processes_with, regression, scratch_in, wait_for
 from tests.support.project import CERVELLO
@@ -97,8 +97,8 @@ def test_a_run_is_watched_from_elsewhere_then_interrupted_and_resumed(project, s
     arguments = ["bisect", "v1", "--jobs", "2", "--", "sh", "-c", script]
     with start(project, arguments) as process:
         process.stderr.readline()
-        bisection = bisect_watching.get(engine, "")
-        watcher = bisect_watching.Watcher(engine, bisection)
+        bisection = watching.get(engine, "")
+        watcher = watching.Watcher(engine, bisection)
         wait_for(lambda: sum(worker.output == f"at {ids.index(worker.commit)}\n" for worker in busy(watcher)) == 2)
         assert "running already" in project.run(*arguments, status=2).stderr
         if how == "stop":

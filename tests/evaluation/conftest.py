@@ -1,8 +1,8 @@
 import pytest
 
-from cervello_tui.engine import evaluating
 from cervello_tui.engine.core import Choices, Engine
-from cervello_tui.engine.eval_plans import Plan, Selection
+from cervello_tui.engine.evaluation import evaluating
+from cervello_tui.engine.evaluation.planning import Plan, Selection
 from cervello_tui.evaluation.as_json import report_json
 from tests.support.cases import write_corpus
 

@@ -4,8 +4,9 @@ import pytest
 
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Location
-from cervello_tui.engine import eval_adding, eval_results, evaluating, labelling
-from cervello_tui.engine.eval_plans import Plan, Selection
+from cervello_tui.engine import labelling
+from cervello_tui.engine.evaluation import adding, evaluating, reporting
+from cervello_tui.engine.evaluation.planning import Plan, Selection
 from cervello_tui.evaluation import corpus
 from tests.support.project import claim
 
@@ -34,7 +35,7 @@ async def test_a_labelled_change_becomes_a_case_with_the_same_diff(changed):
         labelling.label(engine, finding, verdict)
     labelling.missed(engine, checkpoint, Location("né.py", 31, 31))
     status = changed.git("status", "--porcelain")
-    added = eval_adding.add(engine, checkpoint)
+    added = adding.add(engine, checkpoint)
     assert "1 finding" in added.notices[0]
     (case,) = own(engine)
     assert [(str(each.location), each.category) for each in case.defects] == [("new.py:3", "logic"), ("né.py:31", None)]
@@ -43,13 +44,13 @@ async def test_a_labelled_change_becomes_a_case_with_the_same_diff(changed):
     assert not any(path.name == ".env" or KEY.encode() in path.read_bytes() for path in files)
 
     await evaluating.run(engine, Plan(Selection("own")))
-    replayed = eval_results.change_of(engine, case)
+    replayed = reporting.change_of(engine, case)
     assert [(file.to_json(), file.body()) for file in replayed.files] == [
         (file.to_json(), file.body()) for file in checkpoint.files
     ]
     with pytest.raises(CervelloError, match="exists already"):
-        eval_adding.add(engine, checkpoint, split="val")
-    eval_adding.add(engine, checkpoint, name="again")
+        adding.add(engine, checkpoint, split="val")
+    adding.add(engine, checkpoint, name="again")
     assert len(list((engine.store_directory / "corpus" / "codebases").iterdir())) == 1
 
 
@@ -58,11 +59,11 @@ def test_a_change_is_a_clean_control_only_once_it_is_fully_judged(changed):
     (finding,) = changed.raise_findings(claim("new.py", 3))
     labelling.mark_read(engine, checkpoint)
     with pytest.raises(CervelloError, match="label every finding"):
-        eval_adding.add(engine, checkpoint)
+        adding.add(engine, checkpoint)
     labelling.label(engine, finding, "false_positive")
     with pytest.raises(CervelloError, match="cannot name a case"):
-        eval_adding.add(engine, checkpoint, name="../out")
-    eval_adding.add(engine, checkpoint)
+        adding.add(engine, checkpoint, name="../out")
+    adding.add(engine, checkpoint)
     assert own(engine)[0].defects == ()
 
 

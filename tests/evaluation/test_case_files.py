@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from cervello_tui.domain.errors import CervelloError
-from cervello_tui.engine import eval_results
+from cervello_tui.engine.evaluation import reporting
 from cervello_tui.evaluation.releases import transplant
 
 
@@ -77,7 +77,7 @@ async def test_a_recipe_is_not_run_offline_and_is_taken_up_later(evaluate, wheel
     monkeypatch.setenv("PIP_FIND_LINKS", str(wheels))
     online = await evaluate(cases=["lib", "clean"])
     assert (online["id"], online["compared"]) == (offline["id"], ["clean", "lib"])
-    (file,) = eval_results.change_of(outside, eval_results.get(outside).cases[1]).files
+    (file,) = reporting.change_of(outside, reporting.get(outside).cases[1]).files
     assert file.body().startswith(b" def f():\n-    return 'good'\n+    return 'bad'\n")
     assert (file.added, file.removed) == (1, 1)
 

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from cervello_tui.engine import eval_retrieval
-from cervello_tui.engine.eval_plans import Selection
-from cervello_tui.engine.eval_stages import stage_all
+from cervello_tui.engine.evaluation import retrieving
+from cervello_tui.engine.evaluation.planning import Selection
+from cervello_tui.engine.evaluation.staging import stage_all
 from cervello_tui.evaluation import corpus, releases
 
 SOURCES = corpus.load(corpus.built_in())
@@ -67,7 +67,7 @@ async def test_each_reproduction_fails_with_the_change_and_passes_once_corrected
 
 
 async def test_context_shows_nine_tenths_of_what_dev_and_val_need(outside):
-    measured = await eval_retrieval.measure(outside, Selection())
+    measured = await retrieving.measure(outside, Selection())
     diff, context, *_ = measured.strategies
     assert min(measured.outside_tokens.values()) > 8000
     assert diff.lines[1] == 0

@@ -4,8 +4,9 @@ import json
 import pytest
 
 from cervello_tui.domain.errors import CervelloError
-from cervello_tui.engine import eval_results, eval_retrieval, models
-from cervello_tui.engine.eval_plans import Selection
+from cervello_tui.engine import models
+from cervello_tui.engine.evaluation import reporting, retrieving
+from cervello_tui.engine.evaluation.planning import Selection
 from cervello_tui.store import checkpoints, findings
 from tests.support.cases import SECRET_TRUTH, at, case_of, one_hit_one_alarm
 
@@ -69,7 +70,7 @@ async def test_an_interrupted_evaluation_keeps_its_answers(evaluate, model_serve
         await evaluate(LOCAL)
     running.cancel()
     await asyncio.gather(running, return_exceptions=True)
-    assert eval_results.report_of(outside, eval_results.get(outside)).pending == 2
+    assert reporting.report_of(outside, reporting.get(outside)).pending == 2
     assert (await evaluate(LOCAL))["pending_runs"] == 0
     assert len(model_server.calls) == 4
 
@@ -147,20 +148,20 @@ async def test_stored_answers_are_graded_again_against_corrected_truth(evaluate,
     before = await evaluate(LOCAL, cases=["second"])
     case = corpus / "cases" / "val" / "second"
     (case / "case.toml").write_text((case / "case.toml").read_text().replace("13", "21"))
-    corrected = eval_results.with_truth_of(outside, eval_results.get(outside), str(corpus))
+    corrected = reporting.with_truth_of(outside, reporting.get(outside), str(corpus))
     assert counts(before["configurations"][0]) == (0, 1, 1)
-    assert eval_results.report_of(outside, corrected).rows[0].quality.recall.k == len(model_server.calls) == 1
+    assert reporting.report_of(outside, corrected).rows[0].quality.recall.k == len(model_server.calls) == 1
     assert corrected.corpus_hash != before["corpus_hash"]
     (corpus / "codebases" / "shop" / "rates.py").write_text("")
     with pytest.raises(CervelloError, match="the code that was reviewed"):
-        eval_results.with_truth_of(outside, corrected, str(corpus))
+        reporting.with_truth_of(outside, corrected, str(corpus))
 
 
 async def test_retrieval_is_measured_on_each_strategys_prompt(outside, corpus, model_server):
     (corpus / "codebases" / "shop" / "far.py").write_text("UNRELATED = 'quite'\nOTHER = 2\n")
     case = corpus / "cases" / "val" / "second" / "case.toml"
     case.write_text(case.read_text().replace("rates.py", "far.py"))
-    measured = await eval_retrieval.measure(outside, Selection(str(corpus)))
+    measured = await retrieving.measure(outside, Selection(str(corpus)))
     diff, context, *_ = measured.strategies
     assert (diff.lines[1:], context.lines[1:], context.passages[1:]) == ((0, 6), (4, 6), (2, 3))
     assert diff.added_tokens[0] == 0 < context.added_tokens[0]

@@ -1,7 +1,7 @@
 import pytest
 
-from cervello_tui.engine import evaluating
-from cervello_tui.engine.eval_plans import Plan, Selection
+from cervello_tui.engine.evaluation import evaluating
+from cervello_tui.engine.evaluation.planning import Plan, Selection
 from cervello_tui.evaluation import corpus as corpora
 from tests.support.cases import SECRET_TRUTH, at
 from tests.support.workbench import workbench

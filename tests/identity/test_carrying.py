@@ -317,7 +317,9 @@ def test_carrying_loads_no_parser(owner):
     script = """
 import pathlib, sys
 from cervello_tui.domain.change import ChangeSpec
-from cervello_tui.engine import changes, core, findings
+from cervello_tui.engine import changes
+from cervello_tui.engine import core
+from cervello_tui.engine import findings
 engine = core.Engine.open(pathlib.Path())
 print(len(findings.of_change(engine, changes.capture(engine, ChangeSpec()))), "tree_sitter" in sys.modules)"""
     assert subprocess.check_output([sys.executable, "-c", script], cwd=owner.project.root, text=True) == "1 False\n"

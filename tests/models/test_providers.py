@@ -11,7 +11,8 @@ import pytest
 from pydantic import BaseModel
 
 from cervello_tui.domain.errors import CervelloError
-from cervello_tui.engine import models, reviewing
+from cervello_tui.engine import models
+from cervello_tui.engine.review import reviewing
 from cervello_tui.providers import model as calling
 from cervello_tui.providers.command import unwrap
 from cervello_tui.providers.model import CapReachedError, ModelError, Request

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from cervello_tui.engine import findings, labelling, prelabelling, reviewing
+from cervello_tui.engine import findings, labelling, prelabelling
+from cervello_tui.engine.review import reviewing
 from cervello_tui.store import runs
 from cervello_tui.store.calls import StoredCalls
 from tests.support import awkward_repo

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from cervello_tui.checkpoint.secrets import adds_secret
-from cervello_tui.engine import reviewing
+from cervello_tui.engine.review import reviewing
 from cervello_tui.review import ruff
 from cervello_tui.review.secrets import added_secrets
 from cervello_tui.store import runs

@@ -214,7 +214,9 @@ def test_the_same_input_gives_the_same_bytes_whatever_came_before(tmp_path):
     script = """
 import pathlib
 from cervello_tui.domain.change import ChangeSpec
-from cervello_tui.engine import changes, context, core
+from cervello_tui.engine import changes
+from cervello_tui.engine import context
+from cervello_tui.engine import core
 engine = core.Engine.open(pathlib.Path())
 checkpoint = changes.capture(engine, ChangeSpec())
 retriever = context.retriever(engine, checkpoint)

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from cervello_tui.domain.bisection import Plan
-from cervello_tui.engine import bisect_watching, bisecting
+from cervello_tui.engine.bisect import bisecting, watching
 from tests.support.histories import build, line
 
 CULPRIT = 13
@@ -31,7 +31,7 @@ def bisect(project, *command, jobs=4, good="v1", **options):
     command = command if len(command) > 1 else ("sh", "-c", *command)
     bisection = bisecting.begin(engine, Plan(good, "HEAD", tuple(map(str, command)), jobs, **options))
     asyncio.run(bisecting.run(engine, bisection))
-    return bisect_watching.Watcher(engine, bisection).look()
+    return watching.Watcher(engine, bisection).look()
 
 
 def every_byte(root):

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cervello_tui.domain.bisection import Bisection
 from cervello_tui.domain.change import Checkpoint
-from cervello_tui.engine import bisect_explaining, bisect_watching
-from cervello_tui.engine.bisect_watching import Progress, Watcher
+from cervello_tui.engine.bisect import explaining, watching
+from cervello_tui.engine.bisect.watching import Progress, Watcher
 
 if TYPE_CHECKING:
     from cervello_tui.tui.app import Workbench
@@ -42,10 +42,10 @@ class Follower:
 
     def _read(self) -> Sight:
         engine = self._workbench.engine
-        listed = tuple((run, live or run.id in self.own) for run, live in bisect_watching.recent(engine))
+        listed = tuple((run, live or run.id in self.own) for run, live in watching.recent(engine))
         if not listed:
             return Sight()
-        shown = bisect_watching.get(engine, self.wanted) if self.wanted else listed[0][0]
+        shown = watching.get(engine, self.wanted) if self.wanted else listed[0][0]
         if not self._watcher or self._watcher.id != shown.id:
             self._watcher = Watcher(engine, shown)
         progress = self._watcher.look()
@@ -53,7 +53,7 @@ class Follower:
             progress = replace(progress, running=True)
         commit = progress.bisection.first_bad or ""
         if not self._culprit or self._culprit.head != commit:
-            self._culprit = bisect_explaining.culprit(engine, commit) if commit in progress.commits else None
+            self._culprit = explaining.culprit(engine, commit) if commit in progress.commits else None
         return Sight(listed, progress, self._culprit)
 
     def _arrived(self, sight: Sight) -> None:

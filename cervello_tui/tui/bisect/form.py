@@ -12,7 +12,7 @@ from textual.widgets import Input, Label
 from cervello_tui.domain.bisection import Plan
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.text import printable
-from cervello_tui.engine import bisect_plans
+from cervello_tui.engine.bisect import planning
 from cervello_tui.engine.core import Engine
 
 Number = TypeVar("Number", int, float)
@@ -61,7 +61,7 @@ class Form(Widget):
     def fill(self, good: str, bad: str, command: str, last: Plan | None) -> None:
         """`last` gives the options that went with the command."""
         self.filled, self._filled_from = True, last
-        values = {"good": good, "bad": bad, "command": command, "jobs": str(bisect_plans.default_jobs()), "repeat": "1"}
+        values = {"good": good, "bad": bad, "command": command, "jobs": str(planning.default_jobs()), "repeat": "1"}
         if last:
             values |= {"jobs": str(last.jobs), "repeat": str(last.repeat), "carry": shlex.join(last.carry)}
             values |= {"timeout": f"{last.timeout:g}" if last.timeout else ""}
@@ -82,19 +82,19 @@ class Form(Widget):
         typed = {id: field.value.strip() for id, field in self.fields.items()}
         last = self._filled_from
         # What the form does not show belongs to the command that it was filled with.
-        same = last if last and typed["command"] == printable(bisect_plans.as_typed(last)) else None
+        same = last if last and typed["command"] == printable(planning.as_typed(last)) else None
         option, _, finding = typed["command"].partition(" ")
-        command = same.command if same else bisect_plans.command_of(typed["command"])
+        command = same.command if same else planning.command_of(typed["command"])
         return Plan(
             typed["good"],
             typed["bad"] or "HEAD",
             () if option == "--finding" else command,
-            _number(int, typed["jobs"], "Jobs") if typed["jobs"] else bisect_plans.default_jobs(),
+            _number(int, typed["jobs"], "Jobs") if typed["jobs"] else planning.default_jobs(),
             _number(int, typed["repeat"] or "1", "Repeat"),
             _number(float, typed["timeout"].removesuffix("s"), "Time-out") if typed["timeout"] else None,
-            tuple(bisect_plans.split(typed["carry"])),
+            tuple(planning.split(typed["carry"])),
             directory=same.directory if same else ".",
-            finding=bisect_plans.verified(engine, finding).id if option == "--finding" else None,
+            finding=planning.verified(engine, finding).id if option == "--finding" else None,
             mounts=same.mounts if same else True,
         )
 

@@ -8,7 +8,7 @@ from textual.strip import Strip
 from cervello_tui.bisect import stages, wording
 from cervello_tui.bisect.stages import Stage
 from cervello_tui.domain.text import count
-from cervello_tui.engine.bisect_watching import Progress
+from cervello_tui.engine.bisect.watching import Progress
 from cervello_tui.stats.wording import duration
 from cervello_tui.tui.bisect.signs import named, sign
 from cervello_tui.tui.canvas import Canvas, Part, line

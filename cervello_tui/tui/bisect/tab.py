@@ -13,8 +13,9 @@ from cervello_tui.domain.change import ChangeSpec
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Finding
 from cervello_tui.domain.text import count
-from cervello_tui.engine import bisect_explaining, bisect_plans, bisecting, models
-from cervello_tui.engine.bisect_watching import Progress
+from cervello_tui.engine import models
+from cervello_tui.engine.bisect import bisecting, explaining, planning
+from cervello_tui.engine.bisect.watching import Progress
 from cervello_tui.providers.names import destination
 from cervello_tui.stats.wording import duration
 from cervello_tui.tui.actions import Action
@@ -100,8 +101,8 @@ class BisectTab(Tab):
 
     def sync(self) -> None:
         if not self.form.filled:
-            good, command = bisect_plans.latest_tag(self.engine), bisect_plans.default_command(self.engine)
-            self.form.fill(good, "HEAD", command, bisect_plans.last_plan(self.engine))
+            good, command = planning.latest_tag(self.engine), planning.default_command(self.engine)
+            self.form.fill(good, "HEAD", command, planning.last_plan(self.engine))
             self._paint()
         self.follower.look()
 
@@ -166,7 +167,7 @@ class BisectTab(Tab):
     def take_over(self, bisection: Bisection) -> None:
         """Run a bisection that was not begun with the form, and put it there for the next try."""
         plan = bisection.plan
-        self.form.fill(plan.good, plan.bad, bisect_plans.as_typed(plan), plan)
+        self.form.fill(plan.good, plan.bad, planning.as_typed(plan), plan)
         self._run(bisection)
 
     def _run(self, bisection: Bisection) -> None:
@@ -180,8 +181,8 @@ class BisectTab(Tab):
         """Find the commit at which a verified finding's test began to fail."""
 
         def begin() -> Bisection:
-            good, bad = bisect_plans.range_of(self.engine, bisect_plans.verified(self.engine, finding.id))
-            return bisecting.begin(self.engine, Plan(good, bad, (), bisect_plans.default_jobs(), finding=finding.id))
+            good, bad = planning.range_of(self.engine, planning.verified(self.engine, finding.id))
+            return bisecting.begin(self.engine, Plan(good, bad, (), planning.default_jobs(), finding=finding.id))
 
         self.workbench.background.call(begin, self.take_over)
 
@@ -210,7 +211,7 @@ class BisectTab(Tab):
             self.sync()
 
         self._asking[bisection.id] = model
-        ask = partial(bisect_explaining.hypothesise, self.engine, bisection, model)
+        ask = partial(explaining.hypothesise, self.engine, bisection, model)
         self.workbench.background.run(ask, finished, finished)
         self._paint()
 
@@ -273,7 +274,7 @@ class BisectTab(Tab):
             models.consent(engine, model)
             self._ask(bisection, model)
 
-        sent = await asyncio.to_thread(bisect_explaining.what_is_sent, engine, bisection, model)
+        sent = await asyncio.to_thread(explaining.what_is_sent, engine, bisection, model)
         title = f"Let {model} send this repository's code to {destination(model)}, now and from now on?"
         await self.workbench.read(title, [[(sent, PLAIN)]], "send", agreed)
 

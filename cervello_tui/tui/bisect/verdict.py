@@ -5,7 +5,7 @@ from collections.abc import Callable
 from cervello_tui.bisect import wording
 from cervello_tui.domain.bisection import Bisection
 from cervello_tui.domain.clock import local_time
-from cervello_tui.engine.bisect_watching import Progress
+from cervello_tui.engine.bisect.watching import Progress
 from cervello_tui.tui.bisect.signs import sign
 from cervello_tui.tui.canvas import Part
 from cervello_tui.tui.line_list import RowParts

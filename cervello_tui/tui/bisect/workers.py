@@ -8,7 +8,7 @@ from textual.strip import Strip
 from cervello_tui.bisect.live import Worker
 from cervello_tui.bisect.wording import RERUNS
 from cervello_tui.domain.text import split_lines
-from cervello_tui.engine.bisect_watching import Progress
+from cervello_tui.engine.bisect.watching import Progress
 from cervello_tui.tui.bisect.signs import named, sign
 from cervello_tui.tui.canvas import Canvas, Part, line
 from cervello_tui.tui.palette import PLAIN

@@ -4,8 +4,9 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
 from cervello_tui.domain.spend import money
-from cervello_tui.engine import evaluating, models
-from cervello_tui.engine.eval_plans import Plan
+from cervello_tui.engine import models
+from cervello_tui.engine.evaluation import evaluating
+from cervello_tui.engine.evaluation.planning import Plan
 from cervello_tui.evaluation.report import Report
 from cervello_tui.tui.palette import PLAIN
 

@@ -12,7 +12,7 @@ from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.evaluation import Evaluation
 from cervello_tui.domain.spend import money
 from cervello_tui.domain.text import count
-from cervello_tui.engine import eval_results
+from cervello_tui.engine.evaluation import reporting
 from cervello_tui.evaluation import sentences
 from cervello_tui.evaluation.report import Report, Row
 from cervello_tui.evaluation.scores import GradedRun
@@ -81,14 +81,14 @@ class EvalTab(Tab):
 
     def sync(self) -> None:
         self._paint()
-        wanted = (self._picked, eval_results.version(self.engine))
+        wanted = (self._picked, reporting.version(self.engine))
         if wanted != self._loaded and not self._loading:
             self._loading = True
             self.workbench.background.call(self._load, partial(self._arrived, wanted), partial(self._failed, wanted))
 
     def _load(self) -> Report | None:
-        found = [eval_results.get(self.engine, self._picked)] if self._picked else eval_results.recent(self.engine, 1)
-        return eval_results.report_of(self.engine, found[0]) if found else None
+        found = [reporting.get(self.engine, self._picked)] if self._picked else reporting.recent(self.engine, 1)
+        return reporting.report_of(self.engine, found[0]) if found else None
 
     def _arrived(self, version: object, report: Report | None) -> None:
         self._loaded, self._loading = version, False
@@ -209,7 +209,7 @@ class EvalTab(Tab):
         if self.row and (run := self.runs.selected):
             self._opened = True
             self.run_view.show(
-                run, f"{self._name_of(run)} · {self.row.name}", eval_results.change_of(self.engine, run.case)
+                run, f"{self._name_of(run)} · {self.row.name}", reporting.change_of(self.engine, run.case)
             )
 
     def action_eval_open(self) -> None:
@@ -259,7 +259,7 @@ class EvalTab(Tab):
             self._picked = None if evaluation is stored[0] else evaluation.id
             self.action_eval_back()
 
-        if not (stored := eval_results.recent(self.engine)):
+        if not (stored := reporting.recent(self.engine)):
             raise CervelloError("No evaluation has been run here yet.")
         await self.workbench.choose("Evaluations", stored, row, pick)
 

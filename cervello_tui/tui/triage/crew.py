@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from cervello_tui.engine.worker import Worker
+from cervello_tui.engine.worker.process import Worker
 from cervello_tui.tui.canvas import Part
 from cervello_tui.tui.triage.browsing import Browsing
 from cervello_tui.tui.triage.deciding import Deciding

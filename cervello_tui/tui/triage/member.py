@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Concatenate
 
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Finding
-from cervello_tui.engine.jobs import Desk, Tell
-from cervello_tui.engine.worker import Arguments, Result
+from cervello_tui.engine.worker.jobs import Desk, Tell
+from cervello_tui.engine.worker.process import Arguments, Result
 
 if TYPE_CHECKING:
     from cervello_tui.tui.triage.tab import TriageTab

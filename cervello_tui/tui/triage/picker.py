@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.spend import money
-from cervello_tui.engine import jobs, models
+from cervello_tui.engine import models
 from cervello_tui.engine.models import Offer, Role
+from cervello_tui.engine.worker import jobs
 from cervello_tui.providers.names import NONE, canonical, destination
 from cervello_tui.tui.line_list import RowParts
 from cervello_tui.tui.palette import BOLD, PLAIN

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, cast
 
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Finding
-from cervello_tui.engine import jobs
+from cervello_tui.engine.worker import jobs
 from cervello_tui.tui.canvas import Part
 from cervello_tui.tui.triage.member import Member
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from cervello_tui.domain.change import EXCLUSIONS, ChangeSpec, Checkpoint
 from cervello_tui.domain.spend import money
 from cervello_tui.domain.text import count
-from cervello_tui.engine import changes, jobs
+from cervello_tui.engine import changes
+from cervello_tui.engine.worker import jobs
 from cervello_tui.tui.canvas import Part
 from cervello_tui.tui.palette import BOLD, PLAIN
 from cervello_tui.tui.text_pane import Paragraph

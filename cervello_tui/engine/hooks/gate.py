@@ -8,9 +8,10 @@ from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.finding import Finding, Severity
 from cervello_tui.domain.label import AGENT
 from cervello_tui.domain.reviewer import BUILTIN, SECRETS
-from cervello_tui.engine import findings, reviewing
+from cervello_tui.engine import findings
 from cervello_tui.engine.core import Engine
-from cervello_tui.engine.reviewing import Progress, Report
+from cervello_tui.engine.review import reviewing
+from cervello_tui.engine.review.reviewing import Progress, Report
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from cervello_tui.domain.spend import Usage
 from cervello_tui.domain.text import count
 from cervello_tui.engine import context, models, recording
 from cervello_tui.engine.core import Engine
-from cervello_tui.engine.earlier_review import EarlierReview
+from cervello_tui.engine.review.earlier import EarlierReview
 from cervello_tui.providers.model import Model
 from cervello_tui.providers.together import for_each
 from cervello_tui.review import refuting

@@ -56,7 +56,7 @@ class Packed:
 
 async def review(desk: Desk, tell: Tell, packed: Packed, model: str | None, fresh: bool) -> "Report":
     """Tells each `Progress`. The report leaves out the files and the findings, which the workbench has."""
-    from cervello_tui.engine import reviewing
+    from cervello_tui.engine.review import reviewing
 
     report = await reviewing.review(desk.engine, packed.open(desk.engine), fresh=fresh, model=model, on_progress=tell)
     return replace(report, checkpoint=replace(report.checkpoint, files=()), findings=(), hidden=())
@@ -64,7 +64,7 @@ async def review(desk: Desk, tell: Tell, packed: Packed, model: str | None, fres
 
 async def preview(desk: Desk, tell: Tell, packed: Packed, model: str) -> tuple[str, list[str]]:
     """What a review would cost, and the files that it would send."""
-    from cervello_tui.engine import reviewing
+    from cervello_tui.engine.review import reviewing
 
     seen = await reviewing.preview(desk.engine, packed.open(desk.engine), model, quick=True)
     more = ["and parts of others, as context"] if len(seen.prompts) < seen.requests else []

@@ -16,7 +16,7 @@ from cervello_tui.domain.spend import Usage
 from cervello_tui.domain.text import count, digest, listed
 from cervello_tui.engine import findings, models, recording
 from cervello_tui.engine.core import Engine
-from cervello_tui.engine.static_checks import run_checks
+from cervello_tui.engine.review.static_checks import run_checks
 from cervello_tui.git.endpoints import DEEPEN, lacks_parent
 from cervello_tui.providers import prompts
 from cervello_tui.providers.backend import CapReachedError, ModelError
@@ -172,8 +172,8 @@ async def _by_model(
     ]
     if complete := [stored for stored in earlier if stored.outcome == "complete"]:
         return _ModelResult(complete[-1])
-    from cervello_tui.engine.earlier_review import nearest
-    from cervello_tui.engine.review_by_model import ModelReview
+    from cervello_tui.engine.review.by_model import ModelReview
+    from cervello_tui.engine.review.earlier import nearest
 
     before = None if fresh or seed is not None else nearest(engine, checkpoint, run.reviewer)
     try:

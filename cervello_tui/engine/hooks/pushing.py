@@ -14,9 +14,10 @@ from cervello_tui.domain.masking import mask, masked_keys
 from cervello_tui.domain.reviewer import SECRETS
 from cervello_tui.domain.run import Run
 from cervello_tui.domain.text import digest
-from cervello_tui.engine import changes, findings, gate, recording
+from cervello_tui.engine import changes, findings, recording
 from cervello_tui.engine.core import Engine
-from cervello_tui.engine.gate import Gate
+from cervello_tui.engine.hooks import gate
+from cervello_tui.engine.hooks.gate import Gate
 from cervello_tui.git import pushes
 from cervello_tui.git.pushes import Push, Update, parse_updates
 from cervello_tui.git.repository import Repository

@@ -20,8 +20,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from cervello_tui.domain.errors import CervelloError, explained
 from cervello_tui.engine.core import Engine
-from cervello_tui.engine.jobs import Desk, Tell
-from cervello_tui.engine.shared_budget import SharedBudget
+from cervello_tui.engine.worker.jobs import Desk, Tell
+from cervello_tui.engine.worker.shared_budget import SharedBudget
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -73,7 +73,7 @@ class Worker:
         *arguments: Arguments.args,
         **named: Arguments.kwargs,
     ) -> Result:
-        """Run one of `engine.jobs` there. Cancelling this cancels it."""
+        """Run one of `jobs` there. Cancelling this cancels it."""
         self._connecting = self._connecting or asyncio.create_task(self._connect())
         writer = await asyncio.shield(self._connecting)
         if writer.is_closing():

@@ -14,7 +14,7 @@ from cervello_tui.bisect.search import Search
 from cervello_tui.bisect.stages import Stage, stage
 from cervello_tui.domain.bisection import Bisection, Observation
 from cervello_tui.domain.errors import CervelloError
-from cervello_tui.engine import bisecting
+from cervello_tui.engine.bisect import bisecting
 from cervello_tui.engine.core import Engine
 from cervello_tui.git.repository import Commit
 from cervello_tui.git.runner import GitError

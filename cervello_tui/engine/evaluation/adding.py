@@ -12,7 +12,7 @@ from cervello_tui.domain.finding import Finding
 from cervello_tui.domain.text import count, one_line
 from cervello_tui.engine import changes, findings, labelling
 from cervello_tui.engine.core import Engine
-from cervello_tui.engine.eval_plans import OWN, corpus_path
+from cervello_tui.engine.evaluation.planning import OWN, corpus_path
 from cervello_tui.evaluation import case_file, corpus
 from cervello_tui.evaluation.layout import patch_between
 from cervello_tui.sandbox.process import scratch_directory

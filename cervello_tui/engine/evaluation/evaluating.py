@@ -21,10 +21,12 @@ from cervello_tui.domain.evaluation import Attempt, Case, Configuration, Evaluat
 from cervello_tui.domain.finding import Claim
 from cervello_tui.domain.spend import Usage, money
 from cervello_tui.domain.text import count, digest
-from cervello_tui.engine import eval_plans, eval_results, models, reviewing
+from cervello_tui.engine import models
 from cervello_tui.engine.core import Choices, Engine
-from cervello_tui.engine.eval_plans import Plan
-from cervello_tui.engine.eval_stages import Stage, stage_all
+from cervello_tui.engine.evaluation import planning, reporting
+from cervello_tui.engine.evaluation.planning import Plan
+from cervello_tui.engine.evaluation.staging import Stage, stage_all
+from cervello_tui.engine.review import reviewing
 from cervello_tui.evaluation.report import Report, pending, slots
 from cervello_tui.providers import prompts
 from cervello_tui.providers.names import canonical
@@ -49,8 +51,8 @@ Listener = Callable[[Progress], object]
 
 async def run(engine: Engine, plan: Plan, on_progress: Listener = lambda _: None) -> Report:
     """Each answer is stored as it comes, and the same plan takes up an evaluation that was cut short."""
-    sources = eval_plans.sources(engine, plan.selection)
-    configurations = eval_plans.configurations(engine, plan)
+    sources = planning.sources(engine, plan.selection)
+    configurations = planning.configurations(engine, plan)
     named = {canonical(name) for name in plan.models}
     # Naming a model is consent to it, as with any flag. Otherwise the user's own store decides.
     askers = {
@@ -84,7 +86,7 @@ async def run(engine: Engine, plan: Plan, on_progress: Listener = lambda _: None
     if runner.capped:
         evaluation = replace(evaluation, stopped=f"The spending cap of {money(engine.budget.cap)} stopped it.")
         evaluations.save(engine.store, evaluation)
-    return await asyncio.to_thread(eval_results.report_of, engine, evaluation)
+    return await asyncio.to_thread(reporting.report_of, engine, evaluation)
 
 
 async def _settings(engine: Engine, askers: Mapping[str, Engine]) -> dict[str, str | int | float]:
@@ -94,7 +96,7 @@ async def _settings(engine: Engine, askers: Mapping[str, Engine]) -> dict[str, s
         from cervello_tui.review.plan import ANSWER_TOKENS
 
         # Loading code takes seconds, which would count as the latency of whichever runs came first.
-        await asyncio.to_thread(import_module, "cervello_tui.engine.review_by_model")
+        await asyncio.to_thread(import_module, "cervello_tui.engine.review.by_model")
         settings |= {"prompt": prompts.load("review").purpose, "timeout": engine.config.timeout}
         for name, asker in askers.items():
             async with models.open_model(asker, name) as model:

@@ -6,11 +6,13 @@ from cervello_tui.config import Strategy
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.evaluation import Case, Evaluation
 from cervello_tui.domain.text import decode, split_lines
-from cervello_tui.engine import changes, eval_plans, reviewing
+from cervello_tui.engine import changes
 from cervello_tui.engine.core import Choices, Engine
-from cervello_tui.engine.eval_plans import Selection
-from cervello_tui.engine.eval_stages import stage_all
-from cervello_tui.engine.evaluating import log_heldout
+from cervello_tui.engine.evaluation import planning
+from cervello_tui.engine.evaluation.evaluating import log_heldout
+from cervello_tui.engine.evaluation.planning import Selection
+from cervello_tui.engine.evaluation.staging import stage_all
+from cervello_tui.engine.review import reviewing
 from cervello_tui.evaluation.needs import Coverage, Files, Retrieval, Seen, seen_in
 from cervello_tui.providers.names import ANTHROPIC_MODELS
 from cervello_tui.providers.prompts import estimate_tokens
@@ -22,7 +24,7 @@ _STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
 
 
 async def measure(engine: Engine, selection: Selection) -> Retrieval:
-    sources = [each for each in eval_plans.sources(engine, selection) if any(one.needs for one in each.case.defects)]
+    sources = [each for each in planning.sources(engine, selection) if any(one.needs for one in each.case.defects)]
     if not sources:
         raise CervelloError("None of these cases has `[[defects.needs]]`, so there is nothing to measure.")
     evaluation = Evaluation(tuple(source.case for source in sources), (), 1)

@@ -52,7 +52,7 @@ def change_of(engine: Engine, case: Case) -> Checkpoint:
 
 def with_truth_of(engine: Engine, evaluation: Evaluation, corpus_name: str | None) -> Evaluation:
     """The evaluation, with its cases' answers as a corpus has them now."""
-    from cervello_tui.engine.eval_plans import corpus_path
+    from cervello_tui.engine.evaluation.planning import corpus_path
     from cervello_tui.evaluation import corpus
 
     path = corpus_path(engine, corpus_name)

@@ -7,8 +7,9 @@ from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import SEVERITIES, Finding
 from cervello_tui.domain.label import AGENT
 from cervello_tui.domain.text import count, one_line
-from cervello_tui.engine import changes, gate
+from cervello_tui.engine import changes
 from cervello_tui.engine.core import Engine
+from cervello_tui.engine.hooks import gate
 from cervello_tui.providers.prompts import fence
 from cervello_tui.store import settings
 

@@ -1,0 +1,1 @@
+"""Bisecting: planning a run, running it, watching it and explaining its culprit."""

@@ -1,0 +1,1 @@
+"""The benchmark: choosing cases, running them, reporting, and adding cases."""

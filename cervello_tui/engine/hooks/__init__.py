@@ -1,0 +1,1 @@
+"""The pre-push hook and the agents' Stop hook."""

@@ -1,0 +1,1 @@
+"""Reviewing a change, by the static checks and by a model."""

@@ -1,0 +1,1 @@
+"""The workbench's second process, and the work that it is given."""
