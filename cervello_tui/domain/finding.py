@@ -135,6 +135,14 @@ class Finding(Claim):
         """The pre-labelers whose answers this owner has been shown."""
         return {mark.text for mark in self.marks if mark.kind == "shown" and mark.by == owner}
 
+    def influences_on(self, owner: str) -> set[str]:
+        """The pre-labelers that can sway this owner: those shown to them, and those behind a teammate's label.
+
+        A teammate's label is always in view, so one that was made after a pre-label passes that answer on.
+        """
+        teammates = (label for by, label in latest(self.labels, "owner").items() if by != owner)
+        return self.shown_to(owner).union(*(label.seen for label in teammates))
+
     @property
     def shown(self) -> tuple[str, ...]:
         """The pre-labelers whose answers have been shown to anyone."""

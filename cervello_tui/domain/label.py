@@ -23,7 +23,7 @@ class Label(NamedTuple):
     #: None takes back this author's earlier label.
     label: Verdict | None
     at: int = 0
-    #: The pre-labelers whose answers on this finding had been shown when the owner decided.
+    #: The pre-labelers whose answers could have swayed the owner: see `Finding.influences_on`.
     seen: tuple[str, ...] = ()
     #: A pre-labeler's reason.
     reason: str = ""

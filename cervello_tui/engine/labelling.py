@@ -17,14 +17,14 @@ from cervello_tui.store import checkpoints, labels
 
 
 def label(engine: Engine, finding: Finding, verdict: Verdict | None, *, reveal_after: bool = False) -> Finding:
-    """Commit the owner's verdict, or take it back with None. It records which pre-labels had been shown."""
+    """Commit the owner's verdict, or take it back with None. It records which pre-labels could sway it."""
     with engine.store.transaction():
         # Another process may have shown one since this finding was loaded.
         finding = refreshed(engine, finding)
         if own_label(engine, finding):
             # Its pre-labels are in the agreement table by now, where a count can give them away.
             finding = reveal(engine, finding)
-        seen = tuple(sorted(finding.shown_to(engine.owner)))
+        seen = tuple(sorted(finding.influences_on(engine.owner)))
         labels.add_label(engine.store, finding.alarm, Label(engine.owner, "owner", verdict, seen=seen))
         return reveal(engine, finding) if reveal_after else refreshed(engine, finding)
 
