@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -85,6 +87,84 @@ def test_other_credentials_are_masked(line, value):
     assert mask_text(line.format(value)) == line.format("[masked]")
 
 
+WRAPPED = [
+    'API_KEY = (\n    "{}"\n)\n',
+    'API_KEY: Final[str] = (  # noqa\n    # Ours.\n\n    "{}"\n)\n',
+    'API_KEY = \\\n    "{}"\n',
+    'API_KEY = (\n    "{0}"\n    "{0}"\n)\n',
+    'API_KEY = "{0}" \\\n    "{0}"\n',
+    'const apiKey: string =\n  "{0}" +\n  "{0}";\n',
+    'String token = "{0}"\n    + "{0}";\n',
+    'const token =\n  process.env.API_TOKEN ||\n  "{}";\n',
+    'key = (\n    os.getenv("API_TOKEN")\n    or "{}"\n)\n',
+    'key = os.environ.get(\n    "API_TOKEN",\n    "{}",\n)\n',
+    'key = env(\n    "SECRET_KEY",\n    default="{}",\n)\n',
+    'connect(\n    password=\n        "{}",\n    user="me",\n)\n',
+    'connect(\n    password=(\n        "{}"\n    ),\n)\n',
+    '{{\n  "client_secret":\n    "{}",\n  "next": "abc123def456"\n}}\n',
+    'headers = {{\n  Authorization:\n    "Bearer {}",\n}}\n',
+    'token = """\n{0}\n{0}\n"""\nabc123def456\n',
+    'token = """{}"""\n',
+    "const token = `\n  {}\n`;\n",
+    "password = <<-EOT\n  {}\nEOT\n",
+    "db:\n  password:\n    {}\n  user: me\n",
+    "db:\n  password:  # ours\n    '{}'\n",
+    "password: &shared\n  {}\n",
+    "- password: |\n    {0}\n    {0}\n  user: me\n",
+    "api_key: >-\n  {}\nabc123def456\n",
+    "secret: !!binary |\n  {}\n",
+    "[db]\npassword =\n    {}\n",
+    "db.password=\\\n    {}\n",
+    "client --password \\\n  {} \\\n  --verbose\n",
+    "client --token \\\n  {} --verbose\n",
+    "<password>\n  {}\n</password>\n",
+    "<key>ApiKey</key>\n<string>{}</string>\n",
+    "env:\n  - name: DB_PASSWORD\n    value: {}\n",
+    '{{\n  "name": "DB_PASSWORD",\n  "value": "{}"\n}}\n',
+    'variable "db_password" {{\n  type    = string\n  default = "{}"\n}}\n',
+]
+
+
+def signed(text, sign):
+    return "".join(sign + line for line in text.splitlines(keepends=True))
+
+
+@pytest.mark.parametrize("text", WRAPPED)
+def test_a_value_below_its_name_is_masked(text):
+    for sign, newline, value in product(("", " ", "+", "-"), ("\n", "\r\n"), ("hunter2hunter2x", RANDOM * 5)):
+        saved = signed(text, sign).replace("\n", newline)
+        assert mask_text(saved.format(value)) == saved.format("[masked]")
+
+
+@pytest.mark.parametrize("text", WRAPPED)
+def test_a_value_that_changes_below_its_name_is_masked_on_both_sides(text):
+    def body(old, new):
+        lines = text.splitlines(keepends=True)
+        return "".join(
+            f"-{line.format(old)}+{line.format(new)}" if "{0}" in line or "{}" in line else f" {line.format()}"
+            for line in lines
+        )
+
+    assert mask_text(body(RANDOM[:20], RANDOM[3:27])) == body("[masked]", "[masked]")
+
+
+def test_a_name_is_followed_down_its_own_side_of_a_diff():
+    body = " password:\n" + "-  old: line\n" * 500 + "+  {}\n-token = (\n+colour = (\n+  'abc123def456'\n-  '{}'\n )\n"
+    assert mask_text(body.format(RANDOM, RANDOM)) == body.format("[masked]", "[masked]")
+
+
+def test_the_rest_of_a_key_that_is_split_over_lines_is_masked():
+    masked = mask_text(f'API_KEY = (\n  "{KEYS["anthropic-key"]}"\n  "TheRest"\n)')
+    assert "TheRest" not in masked and len(list(masked_keys(masked))) == 1
+
+
+@pytest.mark.parametrize(
+    "line", ['auth = "me:{}"', 'token = "v1.{}"', "https://{}:x-oauth-basic@host", "https://{}@host"]
+)
+def test_a_key_inside_a_longer_secret_is_still_raised(line):
+    assert [kind for kind, _ in masked_keys(mask_text(line.format(KEYS["github-token"])))] == ["github-token"]
+
+
 def test_a_key_in_a_commit_subject_is_never_shown_or_stored(project):
     key = KEYS["github-token"]
     good = project.commit({"a.py": "a = 1\n"})
@@ -120,6 +200,17 @@ def test_a_key_in_a_commit_subject_is_never_shown_or_stored(project):
         'password = os.environ["DB_PASSWORD_2"]',
         'token = "{prefix}-1234567"',
         'name = "abc123def456"',
+        "if not password:\n    fallback2024\n",
+        "password:\n  secretKeyRef2:\n    name: db12345678\n",
+        "password:\nabc123def456\n",
+        "password: |\n  ${{ secrets.DB_PASSWORD_2 }}\n",
+        "token: >\n  The token for 2 of the services.\n",
+        "token = (\n    self.token2\n)",
+        "token = \\\n    refresh_token2\n",
+        "token:\n    compute2(value)\n",
+        'fields = (\n    "password",\n    "address1",\n    "address2",\n)',
+        'queue = "task-' + "0123456789" * 4 + '"',
+        "AIza" + RANDOM,
         'if line == "-----BEGIN RSA PRIVATE KEY-----": read_the_rest_of_the_file()',
     ],
 )
@@ -128,12 +219,15 @@ def test_ordinary_code_is_untouched(line):
 
 
 PIECES = [*KEYS.values(), *PEM.splitlines(), "password=", "://a:", "@", '"', "\n+", "\n-", "\n ", RANDOM]
+PIECES += ["token:", " |", "(", "\\", " ", "#", '"""', "token>"]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=12))
 def test_masking_keeps_every_line_and_its_sign(pieces):
     body = ("+" + "".join(pieces)).encode()
     assert [line[:1] for line in mask(body).split(b"\n")] == [line[:1] for line in body.split(b"\n")]
+    once = mask(body).decode()
+    assert set(masked_keys(once)) <= set(masked_keys(mask_text(once)))
 
 
 def test_dismissing_a_secret_file_hides_no_later_secret_in_it(project):

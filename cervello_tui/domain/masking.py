@@ -3,52 +3,58 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 
 from cervello_tui.domain.passwords import named_secrets
 from cervello_tui.domain.text import decode
 
 #: Shapes that are a key wherever they stand. Each starts with a literal, which keeps the search fast.
-_KEYS = {
-    "aws-access-key": rb"A[KS]IA[0-9A-Z]{16}\b",
-    "anthropic-key": rb"sk-ant-[\w-]{20,}",
-    "openai-key": rb"sk-(?:(?:proj|svcacct|admin)-[\w-]{32,}|[A-Za-z0-9]{40,})",
-    "github-token": rb"g(?:h[pousr]_[A-Za-z0-9]{36,}|ithub_pat_\w{40,})",
-    "gitlab-token": rb"glpat-[\w-]{20,}",
-    "slack-token": rb"xox[abeprs]-[A-Za-z0-9-]{20,}",
-    "slack-webhook": rb"hooks\.slack\.com/services/T\w+/B\w+/\w{20,}",
-    "stripe-key": rb"[sr]k_live_[A-Za-z0-9]{20,}",
-    "google-api-key": rb"AIza[\w-]{35}",
-    "npm-token": rb"npm_[A-Za-z0-9]{36}\b",
-    "pypi-token": rb"pypi-AgE[\w-]{50,}",
-    "hugging-face-token": rb"hf_[A-Za-z0-9]{34}\b",
-    "sendgrid-key": rb"SG\.[\w-]{22}\.[\w-]{43}",
-    "age-key": rb"AGE-SECRET-KEY-1[0-9A-Z]{58}",
-}
+_KEYS = (
+    ("aws-access-key", rb"A[KS]IA[0-9A-Z]{16}\b"),
+    ("anthropic-key", rb"sk-ant-[\w-]{20,}"),
+    ("openai-key", rb"sk-(?<!task-)(?<![dr]isk-)(?:(?:proj|svcacct|admin)-[\w-]{32,}|[A-Za-z0-9]{40,})"),
+    ("github-token", rb"g(?:h[pousr]_[A-Za-z0-9]{36,}|ithub_pat_\w{40,})"),
+    ("gitlab-token", rb"glpat-[\w-]{20,}"),
+    ("slack-token", rb"xox[abeprs]-[A-Za-z0-9-]{20,}"),
+    ("slack-webhook", rb"hooks\.slack\.com/services/T\w+/B\w+/\w{20,}"),
+    ("stripe-key", rb"sk_live_[A-Za-z0-9]{20,}"),
+    ("stripe-key", rb"rk_live_[A-Za-z0-9]{20,}"),
+    ("google-api-key", rb"AIza[\w-]{35}(?![A-Za-z0-9+])"),
+    ("npm-token", rb"npm_[A-Za-z0-9]{36}\b"),
+    ("pypi-token", rb"pypi-AgE[\w-]{50,}"),
+    ("hugging-face-token", rb"hf_[A-Za-z0-9]{34}\b"),
+    ("sendgrid-key", rb"SG\.[\w-]{22}\.[\w-]{43}"),
+    ("age-key", rb"AGE-SECRET-KEY-1[0-9A-Z]{58}"),
+)
 _PRIVATE_KEY = rb"(?s)(-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----)((?:(?!-----(?:END|BEGIN)).){0,20000})"
 # A run never starts at `+`, which may be a diff's sign, or at the `n` of an escaped newline.
 _BASE64_RUN = rb"(?<!\\)[A-Za-z0-9/](?:[A-Za-z0-9+/]{19,}=*|[A-Za-z0-9+/]{0,18}=+(?=[\r\n\\]))"
 #: Shapes that are often a secret. They are masked, but are not sure enough to be raised as findings.
 _WEB_TOKEN = rb"eyJ(?<![\w-]eyJ)[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}"
-_URL_PASSWORD = rb"(://[^\s/:@\"']{0,100}:)(?![$%{<\[])[^\s/@\"']{3,200}@"
+_URL_PASSWORD = rb"(://(?!\[masked)[^\s/:@\"']{0,100}:)(?![$%{<\[])[^\s/@\"']{3,200}@"
 _MARKER = r"\[masked:([a-z-]+):([0-9a-f]{6})\]"
-
-_compiled = cache(re.compile)
 
 
 def mask(data: bytes) -> bytes:
-    """Works on a file's content and on a diff body alike."""
-    for kind, pattern in _KEYS.items():
-        data = _compiled(pattern).sub(partial(_marker, kind), data)
-    data = _compiled(_PRIVATE_KEY).sub(_mask_private_key, data)
-    data = _compiled(_WEB_TOKEN).sub(b"[masked]", data)
-    data = _compiled(_URL_PASSWORD).sub(rb"\1[masked]@", data)
+    """Works on a file's content and on a diff body alike. Text that is already masked keeps its markers."""
+    data = mask_keys(data)
+    data = re.sub(_WEB_TOKEN, b"[masked]", data)
+    data = re.sub(_URL_PASSWORD, rb"\1[masked]@", data)
     pieces, done = [], 0
     for start, end in named_secrets(data):
         if start >= done:
-            pieces += [data[done:start], b"[masked]"]
+            # A key's marker inside the value stays, since the check for added secrets reads it.
+            markers = [marker[0] for marker in re.finditer(_MARKER.encode(), data[start:end])]
+            pieces += [data[done:start], *(markers or [b"[masked]"])]
         done = max(done, end)
     return b"".join([*pieces, data[done:]])
+
+
+def mask_keys(data: bytes) -> bytes:
+    """Masks only what is surely a key, and gives each a marker."""
+    for kind, pattern in _KEYS:
+        data = re.sub(pattern, partial(_marker, kind), data)
+    return re.sub(_PRIVATE_KEY, _mask_private_key, data)
 
 
 def mask_text(text: str) -> str:
@@ -57,7 +63,7 @@ def mask_text(text: str) -> str:
 
 def masked_keys(line: str) -> Iterator[tuple[str, str]]:
     """The kind and fingerprint of each key that was masked in a line."""
-    return (match.groups() for match in _compiled(_MARKER).finditer(line))
+    return (match.groups() for match in re.finditer(_MARKER, line))
 
 
 def _marker(kind: str, key: re.Match[bytes]) -> bytes:

@@ -1,11 +1,18 @@
 """Finds secrets that have no shape of their own, by the name that they are given to.
 
-The search starts from the names, which are rare, and looks a bounded way past each.
+The search starts from the names, which are rare, and looks a bounded way past each. The value may be on a later line.
+The text may be a diff, so a name is followed down each side that it is on.
 """
 
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from cervello_tui.domain.secret_values import is_code, is_mixed, is_secret
+
+Span = tuple[int, int]
 
 #: Each starts with a literal, which keeps the search fast. They are matched in lower case.
 _PASSWORD_NAMES = (rb"pass(?:w(?:or)?d|phrase|(?<=_pass))", rb"pwd(?<=_pwd)")
@@ -16,88 +23,177 @@ _OTHER_NAMES = (
     rb"|(?<=privatekey)|(?<=private.key)|(?<=authkey)|(?<=auth.key))(?:_base)?",
     rb"auth(?:orization)?",
 )
-_SCHEME = rb"(?:(?i:bearer|basic|token) )?"
-_QUOTED = rb"""[bru]?(?P<quote>["'`])%s(?P<quoted>[^\s"'`$%%{<\[][^\s"'`]{5,200})(?P=quote)""" % _SCHEME
-_BARE = rb"""%s(?P<bare>[\w+/][^\s"'`()\[\]{}<>,;\\]{5,200}+)""" % _SCHEME
-#: What leads from a name to a quoted value: an assignment, a comparison, or the fallback of a look-up.
-_TO_QUOTED = rb"""(?x) ["'\])]{0,2} [ \t]{0,40} (?:
-      (?::[ \t]{0,8}\w{1,40}[ \t]{0,8})? ={1,3} | := | => | :
-    | (?<=["']) , [ \t]{0,8} (?:default[ ]?[=:] | (?=.[^\s"']{6,201}["']\)))
-    | or\b | \|\| | \?\? | \?: | \.unwrap_or\(
-) [ \t]{0,40}"""
-#: A bare value is a setting only where it ends its line, or its word of a command. Elsewhere it may be code.
-_TO_BARE = rb"""["']?(?P<sign>:-|=|[ \t]{0,40}[:=][ \t]{0,40}|>| )"""
-_LINE_END = rb"[ \t]{0,40}(?:[\r\n]|\Z)|[ \t]{1,40}[#;]"
+#: No value follows a name that goes on, or that is called, indexed or passed.
+_MAY_HAVE_VALUE = rb"(?![\w(\[,.])"
 _BEARER = rb"earer(?<=[Bb]earer) ([\w.~+/-]{16,4000}+=*)"
-_LONG = rb"[\w+/=-]{20,200}+(?![\w(.\[])"
-#: Words with digits that code uses in its names.
-_TERMS = (
-    rb"(?i)oauth[12]?|base(?:16|32|58|64|85)|b64|sha-?\d{1,3}|md5|utf-?\d{1,2}|(?:ed|x)25519|x509|aes\d{3}|pkcs\d{1,2}"
-    rb"|u?int\d{1,3}|bytes\d\d|pbkdf2|argon2|[ehr]s256|ec2|k8s|2fa|(?:^|(?<=[a-z_.-]))(?:v\d|s3)(?=$|[_.-])"
+
+# The patterns below are verbose. In them, `~` stands for a gap: blanks, comments and line breaks.
+_GAP = rb"(?: [ \t]{1,200}+ | (?<=\s)(?:\#|//)[^\r\n]{0,400}+(?=[\r\n]) | \\?\r?\n %s [-+]? ){0,40}+"
+_OTHER_SIDES_LINES = rb"(?: [%s\\] [^\n]*+ \n )*+"
+_SCHEME = rb"(?: (?i:bearer|basic|token)[ ] )?"
+_BARE = _SCHEME + rb"""(?P<value> [\w+/] [^\s"'`()\[\]{}<>,;\\]{5,200}+ [\w+/-]{0,4000}+ =*+ )"""
+_LINE_END = rb"(?= [ \t]{0,40}(?:[\r\n]|\Z) | [ \t]{1,40}[\#;] )"
+
+#: Where the name is itself a value, the secret is under a second name: Kubernetes, Terraform, a property list.
+_TO_SECOND_NAME = rb"""
+    ["']? [ ]? [,:{]? ~ (?: (?:type|description|sensitive) [ ]*[:=] [^\n]{0,200}+ ~ ){0,3}
+    ["']? (?:[Vv]alue|default) (?=["']?[ ]*[:=])
+  | </(?:key|name)> ~ <(?:string|value)(?=>)
+"""
+_TO_STRING = rb"""
+    ["'\])]{0,2} (?:
+        [ \t]{0,40} (?: (?: :[ \t]{0,8} [\w.&\[\]| ]{1,40} )? ={1,3} | := | => | : )  # an assignment or comparison
+      | (?<=["']) , ~ (?: default[ ]?[=:] | (?P<is_argument>) )                       # the fallback of a look-up
+      | ~ (?: or\b | \|\| | \?\? | \?: | \.unwrap_or\( )
+    ) ~ (?: \( ~ )?
+"""
+_STRING = rb"""[bru]? (?P<quote>["'`]) %s (?P<value>[^\s"'`]{1,4000}+) (?P=quote)""" % _SCHEME
+#: A long string is written in pieces, side by side or added up. A string before `:` or `=` is the next name.
+_NEXT_STRING = rb"~ (?: \+ ~ )?" + _STRING + rb"(?! [ ]*[:=] )"
+_TO_BARE = rb"""["']? (?P<sign> :- | = | [ \t]{0,40}[:=][ \t]{0,40} | > | [ ] )"""
+_LONG_WORD = rb"[\w+/=-]{20,200}+ (?![\w(.\[])"
+#: What opens unquoted lines of text.
+_TO_LINES = (
+    rb"""
+    (?: >                                                                         # an XML element
+      | ["']? [ \t]{0,40} (?P<sign>[:=]) [ \t]{0,40} (?: [&!]\S{1,40} [ ]? )?    # YAML's anchor or tag
+        (?: (?P<block> [|>][-+\d]{0,2} )
+          | (?P<string> [bru]? (?:"{3}|'{3}|`) | <<[-\x7e]?["']?(?P<heredoc>\w+)["']? ) )?
+      | [ ] (?P<command> (?=\\) )
+    ) (?: \\? %s | (?<=["']{3}) )
+"""
+    % _LINE_END
 )
-_CODE_NAME = (
-    rb"_*[a-z][a-z0-9]*(?:_+[a-z0-9]+)+|_*[A-Z][A-Z0-9]*(?:_+[A-Z0-9]+)+|(?i:[a-z]*(?:password|secret|token|key)\d)"
-)
-_EXPRESSION = rb"[A-Za-z_]\w*(?:(?:\??\.|::)[A-Za-z_]\w*)+[:!]?|.*://.*|/.*/.*\.\w+"
-_UNMIXED_PASSWORD = rb"\d{6,}|[a-z]{12,}|[a-z]{3,}(?:-[a-z]{3,}){2,}|[A-Za-z]{4,}[!@#$%^&*][\w!@#$%^&*]*"
-_ABOUT_PASSWORDS = rb"(?i)pass|secret|example|placeholder|change|redacted|required|optional|string|credential|xxx"
-
-_compiled = cache(re.compile)
+_NEXT_LINE = rb"""~ %s (?P<value> [^\s"'`<>\\]{1,4000}+ ) (?: (?=["'`]|</|[ ]?\\) | %s )""" % (_SCHEME, _LINE_END)
+_MOST_PIECES = 200
 
 
-def named_secrets(data: bytes) -> list[tuple[int, int]]:
-    """The start and end of each, in order. Two may overlap."""
-    lowered = data.lower()
-    spans = [match.span(1) for match in _compiled(_BEARER).finditer(data) if _is_mixed(match[1])]
-    for pattern in (*_PASSWORD_NAMES, *_OTHER_NAMES):
-        for name in _compiled(pattern).finditer(lowered):
-            spans += _values(data, name.start(), name.end(), is_password=pattern in _PASSWORD_NAMES)
+class _Name(NamedTuple):
+    """A name in some text, as one side of a diff has it."""
+
+    data: bytes
+    start: int
+    end: int
+    is_password: bool
+    #: The sign of the lines that this side lacks.
+    other_side: bytes
+
+    def match(self, pattern: bytes, position: int) -> re.Match[bytes] | None:
+        return _compiled(pattern, self.other_side if b"~" in pattern else b"").match(self.data, position)
+
+    def pieces(self, pattern: bytes, position: int) -> Iterator[re.Match[bytes]]:
+        for _ in range(_MOST_PIECES):
+            if not (piece := self.match(pattern, position)):
+                return
+            yield piece
+            position = piece.end()
+
+    @property
+    def is_flag(self) -> bool:
+        return bool(re.search(rb"(?:^|[\s+])--[\w-]*\Z", _line_before(self.data, self.start)))
+
+
+@cache
+def _compiled(pattern: bytes, other_side: bytes) -> re.Pattern[bytes]:
+    return re.compile(pattern.replace(b"~", _GAP % (_OTHER_SIDES_LINES % other_side)), re.VERBOSE)
+
+
+def named_secrets(data: bytes) -> list[Span]:
+    """The start and end of each, in order. None crosses a line's end, but two may overlap."""
+    spans = {match.span(1) for match in re.finditer(_BEARER, data) if is_mixed(match[1])}
+    for name in _names(data):
+        if second := name.match(_TO_SECOND_NAME, name.end):
+            name = name._replace(end=second.end())
+        spans.update(_in_strings(name) or _in_lines(name) or _in_word(name))
     return sorted(spans)
 
 
-def _values(data: bytes, start: int, end: int, *, is_password: bool) -> Iterator[tuple[int, int]]:
-    if given := _compiled(_TO_QUOTED + _QUOTED.replace(b" ", b"[ ]")).match(data, end):
-        if _is_secret(given["quoted"], is_password=is_password, is_text=True) or _is_basic(data, given.span("quoted")):
-            yield given.span("quoted")
-    elif given := _compiled(_TO_BARE + _BARE).match(data, end):
-        value, sign, after = given["bare"], given["sign"], data[given.end() : given.end() + 2]
-        ends_line = bool(_compiled(_LINE_END).match(data, given.end()))
-        is_flag = bool(_compiled(rb"(?:^|\s)--[\w-]*$").search(data[max(0, start - 20) : start]))
-        if sign in (b" ", b">", b":-"):
-            is_text = is_setting = {b" ": is_flag, b">": after == b"</", b":-": after[:1] == b"}"}[sign]
-        else:
-            in_shell = sign == b"=" and (is_flag or data[start:end].isupper()) and after[:1] not in (b",", b")", b"(")
-            is_text = in_shell or (b":" in sign and ends_line and not value[:1].isupper())
-            is_setting = in_shell or ends_line
-            if not is_setting and (long := _compiled(_LONG).match(data, given.start("bare"))):
-                is_setting, value = True, long[0]
-        span = given.start("bare"), given.start("bare") + len(value)
-        found = is_setting and (_is_secret(value, is_password=is_password, is_text=is_text) or _is_basic(data, span))
-        if found and not _is_code(value, is_text=is_text):
-            yield span
+def _names(data: bytes) -> Iterator[_Name]:
+    lowered = data.lower()
+    for pattern in (*_PASSWORD_NAMES, *_OTHER_NAMES):
+        line = searched = 0
+        for name in re.finditer(pattern + _MAY_HAVE_VALUE, lowered):
+            line, searched = max(line, data.rfind(b"\n", searched, name.start()) + 1), name.start()
+            for other_side in (b"-", b"+"):
+                if not data.startswith(other_side, line):
+                    yield _Name(data, *name.span(), pattern in _PASSWORD_NAMES, other_side)
 
 
-def _is_code(value: bytes, *, is_text: bool) -> bool:
-    is_name = _compiled(_CODE_NAME).fullmatch(value) and not (is_text and re.search(rb"\d\d", value))
-    return bool(is_name or _compiled(_EXPRESSION).fullmatch(value))
+def _in_strings(name: _Name) -> list[Span]:
+    if not (first := name.match(_TO_STRING + _STRING, name.end)):
+        return []
+    pieces = [first, *name.pieces(_NEXT_STRING, first.end())]
+    # A look-up's fallback is its last argument. A list of field names goes on.
+    if first["is_argument"] is not None and not name.match(rb",? ~ \)", pieces[-1].end()):
+        return []
+    value = b"".join(piece["value"] for piece in pieces)
+    # The first piece alone may have had the shape of a key.
+    found = value.startswith(b"[masked") or _is_secret(name, value, first.start("value"), is_text=True)
+    return [piece.span("value") for piece in pieces] if found else []
 
 
-def _is_secret(value: bytes, *, is_password: bool, is_text: bool) -> bool:
-    """`is_text` says that it cannot be a variable. Only then can a password do without a digit."""
-    if len(value) >= (6 if is_password else 8) and _is_mixed(value):
-        return True
-    if not is_password or not is_text or _compiled(_ABOUT_PASSWORDS).search(value):
-        return False
-    return bool(_compiled(_UNMIXED_PASSWORD).fullmatch(value))
+def _in_lines(name: _Name) -> list[Span]:
+    """Unquoted words, one a line: under a YAML or INI key, or in a long string, an element or a command."""
+    if not (opening := name.match(_TO_LINES, name.end)):
+        return []
+    lines = name.pieces(_NEXT_LINE, opening.end())
+    if opening["command"] is not None:
+        pieces = list(islice(name.pieces(b"~" + _BARE, opening.end()), 1)) if name.is_flag else []
+    elif opening["sign"] and not opening["string"]:
+        pieces = _under_key(name, lines, is_block=bool(opening["block"]))
+    else:
+        pieces = list(takewhile(lambda piece: piece["value"] != opening["heredoc"], lines))
+    value = b"".join(piece["value"] for piece in pieces)
+    is_text = opening["sign"] != b"=" or bool(opening["string"])
+    if not pieces or is_code(value, is_text=is_text):
+        return []
+    found = value.startswith(b"[masked") or _is_secret(name, value, pieces[0].start("value"), is_text=is_text)
+    return [piece.span("value") for piece in pieces] if found else []
 
 
-def _is_mixed(value: bytes) -> bool:
-    if not (re.search(rb"\d", value) and re.search(rb"[A-Za-z]", value)):
-        return False
-    return bool(re.search(rb"\d", _compiled(_TERMS).sub(b"", value)))
+def _under_key(name: _Name, lines: Iterator[re.Match[bytes]], *, is_block: bool) -> list[re.Match[bytes]]:
+    """The lines that are indented under a name that starts its line. That leaves out the body of `if token:`."""
+    key = re.fullmatch(rb"""([-+ \t]*) ["']? [\w.-]*""", _line_before(name.data, name.end), re.VERBOSE)
+    if not key:
+        return []
+
+    def belongs(piece: re.Match[bytes]) -> bool:
+        is_deeper = len(_line_before(name.data, piece.start("value"))) > len(key[1])
+        # Outside a block, a word may be the next key, or code.
+        return is_deeper and (is_block or not re.search(rb"[(\[{,;]|:\Z", piece["value"].removeprefix(b"[masked")))
+
+    return list(takewhile(belongs, lines))
 
 
-def _is_basic(data: bytes, span: tuple[int, int]) -> bool:
-    """HTTP's basic credentials are base64, which may have no digit."""
-    start, end = span
-    return data[max(0, start - 6) : start].lower() == b"basic " and bool(re.search(rb"[a-z][A-Z]", data[start:end]))
+def _line_before(data: bytes, position: int) -> bytes:
+    return data[max(0, position - 200) : position].rpartition(b"\n")[2]
+
+
+def _in_word(name: _Name) -> list[Span]:
+    """A bare value is a setting only where it ends its line, or its word of a command. Elsewhere it may be code."""
+    if not (given := name.match(_TO_BARE + _BARE, name.end)):
+        return []
+    value, sign, start = given["value"], given["sign"], given.start("value")
+    after = name.data[given.end() : given.end() + 2]
+    if sign == b" ":
+        is_text = is_setting = name.is_flag
+    elif sign == b">":
+        is_text = is_setting = after == b"</"
+    elif sign == b":-":
+        is_text = is_setting = after.startswith(b"}")
+    else:
+        ends_line = bool(name.match(_LINE_END, given.end()))
+        is_shell_name = name.data[name.start : name.end].isupper() or name.is_flag
+        in_shell = sign == b"=" and is_shell_name and not after.startswith((b",", b")", b"("))
+        is_text = in_shell or (b":" in sign and ends_line and not value[:1].isupper())
+        is_setting = in_shell or ends_line
+        if not is_setting and (long := name.match(_LONG_WORD, start)):
+            is_setting, value = True, long[0]
+    found = is_setting and _is_secret(name, value, start, is_text=is_text) and not is_code(value, is_text=is_text)
+    return [(start, start + len(value))] if found else []
+
+
+def _is_secret(name: _Name, value: bytes, start: int, *, is_text: bool) -> bool:
+    # HTTP's basic credentials are base64, which may have no digit.
+    is_basic = name.data[max(0, start - 6) : start].lower() == b"basic " and re.search(rb"[a-z][A-Z]", value)
+    return bool(is_basic) or is_secret(value, is_password=name.is_password, is_text=is_text)
