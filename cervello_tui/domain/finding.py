@@ -58,6 +58,10 @@ class Location(NamedTuple):
     start_line: int
     end_line: int
 
+    @property
+    def lines(self) -> tuple[int, int]:
+        return self.start_line, self.end_line
+
     def __str__(self) -> str:
         return f"{self.path}:{self.start_line}" + (f"-{self.end_line}" if self.end_line > self.start_line else "")
 
@@ -99,7 +103,9 @@ class Claim:
     def status(self) -> Status:
         """One reproduction is proof, whatever other attempts did. Short of that, the latest attempt counts."""
         attempts = [item.status for item in self.evidence if item.status]
-        return "verified_defect" if "verified_defect" in attempts else attempts[-1] if attempts else "suspected_defect"
+        if "verified_defect" in attempts:
+            return "verified_defect"
+        return attempts[-1] if attempts else "suspected_defect"
 
 
 @dataclass(frozen=True, kw_only=True)

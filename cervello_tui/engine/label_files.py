@@ -6,19 +6,21 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cervello_tui.checkpoint.exclusions import LABEL_ATTRIBUTES, LABEL_FOLDER
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Finding
-from cervello_tui.domain.label import Label, latest
+from cervello_tui.domain.label import Label, Mark, latest, owners_verdict
 from cervello_tui.domain.label_file import LabelFile, later_state, new_labels, new_marks, same_finding
-from cervello_tui.domain.masking import mask_text
+from cervello_tui.domain.quoted_keys import masked
 from cervello_tui.domain.text import count
 from cervello_tui.engine import labelling
 from cervello_tui.engine.core import Engine
 from cervello_tui.store import checkpoints, findings, label_files, labels, runs
+from cervello_tui.store.database import Store
 
 if TYPE_CHECKING:
     from cervello_tui.stats.report import Disagreement
@@ -76,41 +78,32 @@ def _contents(paths: Sequence[Path]) -> Iterator[tuple[str, bytes]]:
 
 def import_labels(engine: Engine, paths: Sequence[Path] = ()) -> Imported:
     """Add what the files hold and the store lacks: all of it, or on any fault nothing."""
-    from cervello_tui.stats.history import history_in
-    from cervello_tui.stats.report import disagreements
-
-    held = read(paths or [engine.repo.root / LABEL_FOLDER])
-    store = engine.store
-    stored_ids = {finding.id for finding in findings.with_ids(store, held.findings)}
+    held, store = read(paths or [engine.repo.root / LABEL_FOLDER]), engine.store
     # Masking is slow, so it is done before the write lock is taken.
-    held.findings |= {id: _masked(finding) for id, finding in held.findings.items() if id not in stored_ids}
+    stored_ids = findings.alarms(store, held.findings).keys()
+    unmasked = [finding for id, finding in held.findings.items() if id not in stored_ids]
+    held.findings |= {finding.id: finding for finding in masked(unmasked)}
     with store.transaction():
-        known = {finding.id: finding for finding in findings.with_ids(store, held.findings)}
+        known = _known(store, held)
         held = _under_stored_alarms(held, known)
-        # Runs give the order in which records were raised, and so which of them is superseded.
-        times = {run.id: run.at for run in held.runs.values()}
-        new = [finding for finding in held.findings.values() if finding.id not in known]
-        findings.add(store, sorted(new, key=lambda finding: times.get(finding.run or "", 0)))
-        label_files.add_unrated(store, held.unrated - known.keys())
-        _add_code(engine, held, known)
+        new_findings = _add_findings(store, held, known)
+        _add_code(store, held, known)
         stored_runs = {run.id: run for run in runs.load(store)}
         runs.save(store, *(run for run in held.runs.values() if later_state(run, stored_runs.get(run.id))))
+        stored_labels = labels.labels_of(store, held.labels)
+        lacking = _lacking(stored_labels, held)
         place = label_files.last_label(store)
-        added = labels.insert_labels(store, _lacking(engine, held))
+        added = labels.insert_labels(store, ((alarm, label) for alarm, log in lacking.items() for label in log))
         label_files.imported_after(store, place)
-        for logs in (held.marks, held.change_marks):
-            stored = labels.marks_of(store, logs)
-            labels.insert_marks(store, ((on, mark) for on, log in logs.items() for mark in new_marks(stored[on], log)))
-    joined = replace(held, labels=labels.labels_of(store, held.labels))
-    return Imported(len(held.findings), len(new), added, disagreements(history_in(joined)))
+        _add_marks(store, held.marks)
+        _add_marks(store, held.change_marks)
+    joined = {alarm: sorted(stored_labels[alarm] + log, key=attrgetter("at")) for alarm, log in lacking.items()}
+    return Imported(len(held.findings), new_findings, added, _disagreements(held, joined))
 
 
-def _masked(finding: Finding) -> Finding:
-    """A file that another tool wrote may quote a key, and its text can reach a pre-labeler's prompt."""
-    title, explanation, suggestion = (
-        text and mask_text(text) for text in (finding.title, finding.explanation, finding.suggestion)
-    )
-    return replace(finding, title=title, explanation=explanation, suggestion=suggestion)
+def _known(store: Store, held: LabelFile) -> dict[str, Finding]:
+    """By id, the file's findings as the store has them."""
+    return {finding.id: finding for finding in findings.with_ids(store, held.findings)}
 
 
 def _under_stored_alarms(held: LabelFile, known: Mapping[str, Finding]) -> LabelFile:
@@ -123,6 +116,8 @@ def _under_stored_alarms(held: LabelFile, known: Mapping[str, Finding]) -> Label
                 "Give the file's findings ids of their own. Nothing was imported."
             )
         aliases.setdefault(held.findings[id].alarm, stored.alarm)
+    if all(stored.alarm == held.findings[id].alarm for id, stored in known.items()):
+        return held
     moved = replace(held, findings={}, labels={}, marks={})
     for id, finding in held.findings.items():
         alarm = known[id].alarm if id in known else aliases.get(finding.alarm, finding.alarm)
@@ -133,18 +128,39 @@ def _under_stored_alarms(held: LabelFile, known: Mapping[str, Finding]) -> Label
     return moved
 
 
-def _lacking(engine: Engine, held: LabelFile) -> list[tuple[str, Label]]:
-    stored = labels.labels_of(engine.store, held.labels)
-    return [(alarm, label) for alarm, log in held.labels.items() for label in new_labels(stored[alarm], log)]
+def _lacking(stored: Mapping[str, Sequence[Label]], held: LabelFile) -> dict[str, list[Label]]:
+    """By alarm, the file's labels that the stored logs lack."""
+    return {alarm: new_labels(stored[alarm], log) for alarm, log in held.labels.items()}
 
 
-def _add_code(engine: Engine, held: LabelFile, known: Iterable[str]) -> None:
-    arriving = {id for id in held.checkpoints if not checkpoints.exists(engine.store, id)}
+def _add_findings(store: Store, held: LabelFile, known: Mapping[str, Finding]) -> int:
+    # Runs give the order in which records were raised, and so which of them is superseded.
+    times = {run.id: run.at for run in held.runs.values()}
+    new = [finding for finding in held.findings.values() if finding.id not in known]
+    label_files.add_unrated(store, held.unrated - known.keys())
+    return findings.add(store, sorted(new, key=lambda finding: times.get(finding.run or "", 0)))
+
+
+def _add_code(store: Store, held: LabelFile, known: Iterable[str]) -> None:
+    arriving = {id for id in held.checkpoints if not checkpoints.exists(store, id)}
     for id in sorted(arriving):
-        checkpoints.save(engine.store, held.checkpoints[id])
-    for id in known:
-        if held.findings[id].checkpoint in arriving:
-            label_files.restore_code(engine.store, _masked(held.findings[id]))
+        checkpoints.save(store, held.checkpoints[id])
+    for finding in masked([held.findings[id] for id in known if held.findings[id].checkpoint in arriving]):
+        label_files.restore_code(store, finding)
+
+
+def _add_marks(store: Store, logs: Mapping[str, Sequence[Mark]]) -> None:
+    stored = labels.marks_of(store, logs)
+    new = ((subject, mark) for subject, log in logs.items() for mark in new_marks(stored[subject], log))
+    labels.insert_marks(store, new)
+
+
+def _disagreements(held: LabelFile, logs: dict[str, list[Label]]) -> Sequence["Disagreement"]:
+    from cervello_tui.stats.history import history_in
+    from cervello_tui.stats.report import disagreements
+
+    unsure = {id: finding for id, finding in held.findings.items() if owners_verdict(logs[finding.alarm]) == "unsure"}
+    return disagreements(history_in(LabelFile(unsure, logs)))
 
 
 def export(engine: Engine, path: Path | None = None, *, with_code: bool = False) -> Exported:
@@ -185,12 +201,12 @@ def _target(engine: Engine, path: Path | None) -> Path:
 def _check_replaceable(engine: Engine, target: Path) -> None:
     try:
         held = read([target])
-        held = _under_stored_alarms(held, {found.id: found for found in findings.with_ids(engine.store, held.findings)})
+        held = _under_stored_alarms(held, _known(engine.store, held))
     except CervelloError as error:
         raise CervelloError(f"{target} was left as it is, as it is not a label file of this store. {error}") from None
-    if lacking := _lacking(engine, held):
+    if lacking := sum(map(len, _lacking(labels.labels_of(engine.store, held.labels), held).values())):
         raise CervelloError(
-            f"{target} holds {count(len(lacking), 'label')} that this store lacks, so it was left as it is. "
+            f"{target} holds {count(lacking, 'label')} that this store lacks, so it was left as it is. "
             f"Run `cervello labels import {target}` first, or export to another file."
         )
 
@@ -202,7 +218,7 @@ def _gather(engine: Engine, with_code: bool) -> tuple[LabelFile, int, int]:
         place = label_files.last_label(store)
         stored = findings.select(store)
         held = LabelFile(
-            change_marks=label_files.change_marks(store),
+            change_marks=labels.change_marks(store),
             runs={run.id: run for run in runs.load(store)},
             unrated=label_files.unrated(store),
         )

@@ -1,13 +1,12 @@
 """The one way in for new findings, whoever raised them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import fields, replace
-from functools import cache
 
 from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.finding import Claim, Finding, Location
-from cervello_tui.domain.masking import mask_text
+from cervello_tui.domain.quoted_keys import masked
 from cervello_tui.domain.reviewer import MISSED
 from cervello_tui.domain.run import Run
 from cervello_tui.domain.text import digest
@@ -19,7 +18,7 @@ from cervello_tui.identity.placing import Pin
 from cervello_tui.store import checkpoints, findings, labels, pins, runs
 from cervello_tui.store.database import Store
 
-_SAID = [field.name for field in fields(Claim)]
+_CLAIM_FIELDS = [field.name for field in fields(Claim)]
 
 
 def record(engine: Engine, checkpoint: Checkpoint, run: Run, claims: Sequence[Claim]) -> list[Finding]:
@@ -32,16 +31,15 @@ def record(engine: Engine, checkpoint: Checkpoint, run: Run, claims: Sequence[Cl
     checkpoints.save(store, checkpoint)
     carrier = Carrier(engine, checkpoint)
     carrier.adopt()
-    masked = _masker(claims)
-    raised = {finding.id: finding for finding in (_finding(run, claim, masked) for claim in claims)}
+    raised = {finding.id: finding for finding in (_finding(run, claim) for claim in masked(claims))}
     stored = findings.alarms(store, raised)
     taken = {*stored.values(), *findings.alarms_of_run(store, run)}
     new = [finding for finding in raised.values() if finding.id not in stored]
     new_pins = {pin.finding: pin for pin in carrier.pin(new)}
     alarms = _inherited(engine, carrier, new, new_pins.values(), set(taken))
-    own = carrier.earlier(run.reviewer)
-    again = {*taken, *alarms.values()}
-    passed = _read_past(engine, carrier, run, [pin for pin in own if pin.alarm not in again])
+    earlier = carrier.earlier(run.reviewer)
+    raised_again = {*taken, *alarms.values()}
+    passed = _read_past(engine, carrier, run, [pin for pin in earlier if pin.alarm not in raised_again])
     witnessed = carrier.witnessed()
 
     with store.transaction():
@@ -51,7 +49,7 @@ def record(engine: Engine, checkpoint: Checkpoint, run: Run, claims: Sequence[Cl
         runs.save(store, run)
         findings.add(store, new, alarms)
         pins.save_work(store, witnessed, carrier.lines, checkpoint.id)
-        pins.set_state(store, (pin.finding for pin in own if pin.alarm in again), "superseded")
+        pins.set_state(store, (pin.finding for pin in earlier if pin.alarm in raised_again), "superseded")
         pins.set_state(store, _not_kept(store, passed), "dropped")
         pins.set_state(store, stored, "live")
         pins.add(store, (pin._replace(alarm=alarms.get(id, id)) for id, pin in new_pins.items()), carrier.work)
@@ -60,19 +58,12 @@ def record(engine: Engine, checkpoint: Checkpoint, run: Run, claims: Sequence[Cl
     return [replace(one, superseded=False) if one.superseded else one for one in findings.with_ids(store, raised)]
 
 
-def _masker(claims: Sequence[Claim]) -> Callable[[str], str]:
-    """A tool that read the working tree may quote a key in its message. Few do, and one pass over all tells."""
-    said = "\n".join({text for claim in claims for text in (claim.title, claim.explanation, claim.suggestion)})
-    return str if mask_text(said) == said else cache(mask_text)
-
-
-def _finding(run: Run, claim: Claim, masked: Callable[[str], str]) -> Finding:
-    said = {name: getattr(claim, name) for name in _SAID}
-    said |= {name: masked(said[name]) for name in ("title", "explanation", "suggestion")}
+def _finding(run: Run, claim: Claim) -> Finding:
     id = digest(
-        run.checkpoint, run.reviewer, *claim.location, claim.category, claim.rule, said["title"], said["explanation"]
+        run.checkpoint, run.reviewer, *claim.location, claim.category, claim.rule, claim.title, claim.explanation
     )
-    return Finding(id=id, alarm=id, checkpoint=run.checkpoint, reviewer=run.reviewer, run=run.id, **said)
+    claimed = {name: getattr(claim, name) for name in _CLAIM_FIELDS}
+    return Finding(id=id, alarm=id, checkpoint=run.checkpoint, reviewer=run.reviewer, run=run.id, **claimed)
 
 
 def _inherited(
@@ -82,10 +73,10 @@ def _inherited(
     files = by_path(new)
     candidates = [pin for pin in pins.like(engine.store, new_pins) if pin.alarm not in taken]
     # The same symbol and code under another path may be the same file, renamed.
-    elsewhere = {pin.anchor[:2] for pin in candidates if pin.location.path not in files}
-    suspects = sorted({pin.location.path for pin in new_pins if pin.anchor[:2] in elsewhere})
+    elsewhere = {(pin.anchor.symbol, pin.anchor.code) for pin in candidates if pin.location.path not in files}
+    suspects = sorted({pin.location.path for pin in new_pins if (pin.anchor.symbol, pin.anchor.code) in elsewhere})
     places = carrier.placer.place(candidates, also=suspects)
-    starts = {finding.location[:2] for finding in new}
+    starts = {(finding.location.path, finding.location.start_line) for finding in new}
     near = [id for id, place in places.items() if is_near(place.location, starts)]
     earlier: dict[str, list[tuple[Finding, Location]]] = defaultdict(list)
     for finding in reversed(findings.with_ids(engine.store, near)):
@@ -94,8 +85,8 @@ def _inherited(
     alarms: dict[str, str] = {}
     for path, anchors in carrier.placer.files(earlier):
         layout = anchors.layout
-        cited = [Cited(finding, *layout.trimmed(*finding.location[1:])) for finding in files[path]]
-        before = [Cited(finding, *layout.trimmed(*location[1:])) for finding, location in earlier[path]]
+        cited = [Cited(finding, *layout.trimmed(*finding.location.lines)) for finding in files[path]]
+        before = [Cited(finding, *layout.trimmed(*location.lines)) for finding, location in earlier[path]]
         alarms |= match(cited, before, layout, taken)
     return alarms
 

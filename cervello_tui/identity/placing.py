@@ -52,11 +52,20 @@ class Placer:
             yield from ((path, Anchors(contents.get(path, b""), path)) for path in batch)
 
     def pin(self, finding: Finding, anchors: Anchors) -> Pin:
-        location, base = finding.location, self._checkpoint.base or ""
+        location = finding.location
         file = self._checkpoint.by_path.get(location.path)
-        origin = (file and file.old_path) or location.path
-        facts = origin, self._version(location.path), self._touches(location), anchors.make(*location[1:])
-        return Pin(finding.id, finding.alarm, finding.reviewer, finding.checkpoint, base, location, *facts)
+        return Pin(
+            finding=finding.id,
+            alarm=finding.alarm,
+            reviewer=finding.reviewer,
+            checkpoint=finding.checkpoint,
+            base=self._checkpoint.base or "",
+            location=location,
+            origin=(file and file.old_path) or location.path,
+            version=self._version(location.path),
+            on_changed_lines=self._touches(location),
+            anchor=anchors.make(*location.lines),
+        )
 
     def place(self, pins: Iterable[Pin], *, outside: bool = True, also: Collection[str] = ()) -> dict[str, Place]:
         """By finding, where each pin's code now stands. One whose code has changed is left out.
@@ -70,7 +79,7 @@ class Placer:
         for pin in pins:
             path = self._path_now(pin, outside)
             if path and self._is_untouched(pin, path):
-                places[pin.finding] = Place(Location(path, *pin.location[1:]), pin.on_changed_lines)
+                places[pin.finding] = Place(Location(path, *pin.location.lines), pin.on_changed_lines)
             elif path and not self._is_deleted(path):
                 edited[path].append(pin)
             else:

@@ -3,7 +3,7 @@
 import fcntl
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -15,8 +15,12 @@ from cervello_tui.domain.errors import CervelloError
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 30
-# FULL makes a commit survive a power cut as well as a kill.
-_PRAGMAS = {"synchronous": "full"}
+_PRAGMAS = {
+    # A commit survives a power cut as well as a kill.
+    "synchronous": "full",
+    # Otherwise each row that fires a trigger is first journalled to a temporary file.
+    "temp_store": "memory",
+}
 #: KiB of page cache. It grows while writing, so that a big import holds the write lock for less time.
 _READING_CACHE, _WRITING_CACHE = 2000, 32_000
 _CURES = {
@@ -45,10 +49,19 @@ class Store:
             if not self.path.exists() or self._pending():
                 self._migrate()
 
+    def __reduce__(self) -> tuple[type["Store"], tuple[Path]]:
+        """Another process opens the same database for itself."""
+        return Store, (self.directory,)
+
     def rows(self, query: peewee.BaseQuery) -> list[Any]:
         """The query's rows, as tuples."""
         with self._translated():
             return list(self._db.execute(query))
+
+    def each_row(self, query: peewee.BaseQuery) -> Iterator[Any]:
+        """The same one at a time, for more rows than are worth holding at once."""
+        with self._translated():
+            yield from self._db.execute(query)
 
     def value(self, query: peewee.BaseQuery) -> Any:
         """The first column of the first row, or None."""
@@ -64,13 +77,21 @@ class Store:
         rows = iter(rows)
         if (first := next(rows, None)) is None:
             return 0
+        values = (tuple(row.values()) for row in chain([first], rows))
+        return self.insert_tuples(table, list(first), values, replace=replace)
+
+    def insert_tuples(
+        self, table: peewee.Table, names: Sequence[str], rows: Iterable[tuple[Any, ...]], *, replace: bool = False
+    ) -> int:
+        """`insert` for rows that come by the thousand, each with a value for each of the named columns."""
+        rows = iter(rows)
+        if (first := next(rows, None)) is None:
+            return 0
         # peewee writes the statement once; building one for every row would take ten times as long.
-        query = table.insert([tuple(first.values())], columns=[getattr(table.c, name) for name in first])
+        query = table.insert([first], columns=columns(table, *names))
         sql, _ = (query.on_conflict_replace() if replace else query.on_conflict_ignore()).bind(self._db).sql()
         with self.transaction():
-            return int(
-                self._db.cursor().executemany(sql, (tuple(row.values()) for row in chain([first], rows))).rowcount
-            )
+            return int(self._db.cursor().executemany(sql, chain([first], rows)).rowcount)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -104,6 +125,8 @@ class Store:
 
     def shrink(self) -> None:
         with self._translated():
+            # It copies the whole database, which may not fit in memory.
+            self._db.pragma("temp_store", "file")
             self._db.execute_sql("VACUUM")
 
     def close(self) -> None:
@@ -155,5 +178,6 @@ def among(column: peewee.ColumnBase, values: Iterable[str]) -> peewee.Expression
     return column.in_(peewee.SQL("(SELECT value FROM json_each(?))", [json.dumps(list(values))]))
 
 
-def columns(table: peewee.Table, names: str) -> list[peewee.Column]:
-    return [getattr(table.c, name) for name in names.split()]
+def columns(table: peewee.Table, *names: str) -> list[peewee.Column]:
+    """Several names may share one string, with spaces between them."""
+    return [getattr(table.c, name) for name in " ".join(names).split()]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
+from operator import attrgetter
 
 from peewee import SQL, ColumnBase, Table, fn
 
@@ -13,25 +14,26 @@ from cervello_tui.store import labels
 from cervello_tui.store.database import Store, among, columns
 
 FINDING = Table("finding")
+#: The fields that are stored just as they are.
 _PLAIN = (
-    *("id", "alarm", "checkpoint", "run", "reviewer", "category", "severity", "confidence"),
+    *("id", "checkpoint", "run", "reviewer", "category", "severity", "confidence"),
     *("rule", "call", "refutation", "title", "explanation", "suggestion"),
 )
+_COLUMNS = ("alarm", *Location._fields, "evidence", *_PLAIN)
 
 
 def add(store: Store, findings: Iterable[Finding], alarms: Mapping[str, str] | None = None) -> int:
     """Store findings, without their labels or marks; return how many were new. `alarms` gives some another alarm."""
-    joined = alarms or {}
+    joined, plain = alarms or {}, attrgetter(*_PLAIN)
     rows = (
-        {name: getattr(finding, name) for name in _PLAIN}
-        | finding.location._asdict()
-        | {
-            "alarm": joined.get(finding.id, finding.alarm),
-            "evidence": json.dumps([asdict(item) for item in finding.evidence]) if finding.evidence else "[]",
-        }
+        (joined.get(finding.id, finding.alarm), *finding.location, evidence_json(finding), *plain(finding))
         for finding in findings
     )
-    return store.insert(FINDING, rows)
+    return store.insert_tuples(FINDING, _COLUMNS, rows)
+
+
+def evidence_json(finding: Finding) -> str:
+    return json.dumps([asdict(item) for item in finding.evidence]) if finding.evidence else "[]"
 
 
 def add_evidence(store: Store, id: str, evidence: Evidence) -> None:
@@ -67,29 +69,28 @@ def ids_starting(store: Store, prefix: str, limit: int) -> list[str]:
     return [id for (id,) in store.rows(query.order_by(FINDING.c.id).limit(limit))]
 
 
-def select(store: Store, where: ColumnBase | None = None, limit: int | None = None) -> list[Finding]:
+def select(store: Store, where: ColumnBase | None = None) -> list[Finding]:
     """Oldest first. With no condition, every stored finding."""
     later = FINDING.alias("later")
     again = (
         (later.c.alarm == FINDING.c.alarm) & (later.c.reviewer == FINDING.c.reviewer) & (later.c.seq > FINDING.c.seq)
     )
-    query = FINDING.select(
-        # A miss's other records are copies, which may be of older checkpoints.
-        (FINDING.c.reviewer != MISSED) & fn.EXISTS(later.select(SQL("1")).where(again)),
-        *columns(FINDING, f"path start_line end_line evidence {' '.join(_PLAIN)}"),
-    )
+    # A miss's other records are copies, which may be of older checkpoints.
+    superseded = (FINDING.c.reviewer != MISSED) & fn.EXISTS(later.select(SQL("1")).where(again))
+    query = FINDING.select(*columns(FINDING, *_COLUMNS), superseded).where(where)
     with store.snapshot():
-        rows = store.rows((query if where is None else query.where(where)).order_by(FINDING.c.seq).limit(limit))
-        alarms = {row[6] for row in rows}
+        rows = store.rows(query.order_by(FINDING.c.seq))
+        alarms = None if where is None else {row[0] for row in rows}
         labelled, marked = labels.labels_of(store, alarms), labels.marks_of(store, alarms)
     return [
         Finding(
-            superseded=bool(superseded),
+            alarm=alarm,
             location=Location(path, start_line, end_line),
             evidence=() if evidence == "[]" else tuple(Evidence(**item) for item in json.loads(evidence)),
-            labels=tuple(labelled.get(plain[1], ())),
-            marks=tuple(marked.get(plain[1], ())),
+            labels=tuple(labelled.get(alarm, ())),
+            marks=tuple(marked.get(alarm, ())),
+            superseded=bool(is_superseded),
             **dict(zip(_PLAIN, plain, strict=True)),
         )
-        for superseded, path, start_line, end_line, evidence, *plain in rows
+        for alarm, path, start_line, end_line, evidence, *plain, is_superseded in rows
     ]

@@ -1,17 +1,13 @@
 """What the store keeps about label files: which labels no file holds yet, and what a file left unsaid."""
 
-import json
-from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict
 
 from peewee import SQL, Table, fn
 
 from cervello_tui.domain.finding import Finding
-from cervello_tui.domain.label import Mark
-from cervello_tui.store.database import Store, columns
-from cervello_tui.store.findings import FINDING
-from cervello_tui.store.labels import LABEL, MARK
+from cervello_tui.store.database import Store
+from cervello_tui.store.findings import FINDING, evidence_json
+from cervello_tui.store.labels import LABEL
 
 UNRATED_FINDING = Table("unrated")
 #: A trigger adds to it, so no way of writing a label can forget to.
@@ -48,17 +44,7 @@ def add_unrated(store: Store, ids: Iterable[str]) -> None:
     store.insert(UNRATED_FINDING, ({"finding": id} for id in ids))
 
 
-def change_marks(store: Store) -> dict[str, list[Mark]]:
-    """By checkpoint, oldest first."""
-    query = MARK.select(*columns(MARK, "subject kind by text at")).where(MARK.c.kind.in_(("read", "unread")))
-    found = defaultdict(list)
-    for subject, *mark in store.rows(query.order_by(MARK.c.at, MARK.c.seq)):
-        found[subject].append(Mark(*mark))
-    return found
-
-
 def restore_code(store: Store, finding: Finding) -> None:
     """Fill in what an earlier import, of a file without code, had to leave out."""
-    evidence = json.dumps([asdict(item) for item in finding.evidence])
     texts = {getattr(FINDING.c, name): getattr(finding, name) for name in ("explanation", "refutation", "suggestion")}
-    store.run(FINDING.update(texts | {FINDING.c.evidence: evidence}).where(FINDING.c.id == finding.id))
+    store.run(FINDING.update(texts | {FINDING.c.evidence: evidence_json(finding)}).where(FINDING.c.id == finding.id))

@@ -35,32 +35,42 @@ def _next_time(store: Store, log: Table, entries: ColumnBase) -> int:
 
 def insert_labels(store: Store, labels: Iterable[tuple[str, Label]]) -> int:
     """Insert labels with their own times; return how many were new."""
-    return store.insert(
-        LABEL, (label._asdict() | {"alarm": alarm, "seen": "\n".join(label.seen)} for alarm, label in labels)
-    )
+    rows = ((alarm, one.by, one.kind, one.label, one.at, "\n".join(one.seen), one.reason) for alarm, one in labels)
+    return store.insert_tuples(LABEL, ("alarm", *Label._fields), rows)
 
 
 def insert_marks(store: Store, marks: Iterable[tuple[str, Mark]]) -> int:
-    return store.insert(MARK, (mark._asdict() | {"subject": subject} for subject, mark in marks))
+    return store.insert_tuples(MARK, ("subject", *Mark._fields), ((subject, *mark) for subject, mark in marks))
 
 
 def labels_of(store: Store, alarms: Iterable[str] | None = None) -> dict[str, list[Label]]:
     """By alarm, oldest first."""
-    query = LABEL.select(*columns(LABEL, "alarm by kind label at seen reason")).order_by(LABEL.c.at, LABEL.c.seq)
+    query = LABEL.select(*columns(LABEL, "alarm", *Label._fields)).order_by(LABEL.c.at, LABEL.c.seq)
     if alarms is not None:
         query = query.where(among(LABEL.c.alarm, alarms))
     found = defaultdict(list)
-    for alarm, by, kind, label, at, seen, reason in store.rows(query):
-        found[alarm].append(Label(by, kind, label, at, tuple(seen.split("\n")) if seen else (), reason))
+    for alarm, by, kind, verdict, at, seen, reason in store.each_row(query):
+        found[alarm].append(Label(by, kind, verdict, at, split_seen(seen), reason))
     return found
+
+
+def split_seen(stored: str) -> tuple[str, ...]:
+    return tuple(stored.split("\n")) if stored else ()
 
 
 def marks_of(store: Store, subjects: Iterable[str] | None = None) -> dict[str, list[Mark]]:
     """By alarm or checkpoint, oldest first."""
-    query = MARK.select(*columns(MARK, "subject kind by text at")).order_by(MARK.c.at, MARK.c.seq)
-    if subjects is not None:
-        query = query.where(among(MARK.c.subject, subjects))
+    return _marks(store, None if subjects is None else among(MARK.c.subject, subjects))
+
+
+def change_marks(store: Store) -> dict[str, list[Mark]]:
+    """By checkpoint, oldest first."""
+    return _marks(store, MARK.c.kind.in_(("read", "unread")))
+
+
+def _marks(store: Store, where: ColumnBase | None) -> dict[str, list[Mark]]:
+    query = MARK.select(*columns(MARK, "subject", *Mark._fields)).where(where).order_by(MARK.c.at, MARK.c.seq)
     found = defaultdict(list)
-    for subject, *mark in store.rows(query):
-        found[subject].append(Mark(*mark))
+    for subject, kind, by, text, at in store.each_row(query):
+        found[subject].append(Mark(kind, by, text, at))
     return found

@@ -13,7 +13,7 @@ from cervello_tui.stats.history import UNRATED, History, Record, RunFacts, Said
 from cervello_tui.store import labels
 from cervello_tui.store.database import Store, among, columns
 from cervello_tui.store.findings import FINDING
-from cervello_tui.store.label_files import UNRATED_FINDING, change_marks
+from cervello_tui.store.label_files import UNRATED_FINDING
 from cervello_tui.store.labels import LABEL
 from cervello_tui.store.runs import RUN
 
@@ -24,7 +24,7 @@ _UNLABELLED = (Said(()), None, 0)
 
 def history(store: Store) -> History:
     with store.snapshot():
-        return History(_records(store), _runs(store), fully_read(change_marks(store)))
+        return History(_records(store), _runs(store), fully_read(labels.change_marks(store)))
 
 
 def history_of_change(store: Store, checkpoint: str, standing: Sequence[Finding]) -> History:
@@ -56,9 +56,9 @@ def _records(store: Store, alarms: Collection[str] | None = None) -> list[Record
         Case(None, [(unrated, UNRATED)], FINDING.c.severity),
         FINDING.c.refutation != "",
     )
-    rows = store.rows(
-        (query if alarms is None else query.where(among(FINDING.c.alarm, alarms))).order_by(FINDING.c.seq)
-    )
+    if alarms is not None:
+        query = query.where(among(FINDING.c.alarm, alarms))
+    rows = store.each_row(query.order_by(FINDING.c.seq))
     # This loop is a fifth of `cervello stats`. It skips the named tuple's slow constructor, and it shares equal
     # strings, which keeps every later pass in the processor's cache.
     return [
@@ -80,17 +80,15 @@ def _logs(store: Store, alarms: Collection[str] | None) -> dict[str, tuple[Said,
     # SQLite groups by walking an index, and each index on labels has one author's in the order of their times.
     query = LABEL.select(LABEL.c.alarm, fn.GROUP_CONCAT(label, _LABEL), first).group_by(LABEL.c.alarm)
     parsed = cache(_said)
-    rows = store.rows(query if alarms is None else query.where(among(LABEL.c.alarm, alarms)))
+    rows = store.each_row(query if alarms is None else query.where(among(LABEL.c.alarm, alarms)))
     return {alarm: (said := parsed(log), said.verdict, at or 0) for alarm, log, at in rows}
 
 
 def _said(log: str) -> Said:
     rows: list[Any] = [label.split(_FIELD, 3) for label in log.split(_LABEL)]
-    return Said(
-        [Label(by, kind, label or None, seen=tuple(seen.split("\n")) if seen else ()) for by, kind, label, seen in rows]
-    )
+    return Said([Label(by, kind, verdict or None, seen=labels.split_seen(seen)) for by, kind, verdict, seen in rows])
 
 
 def _runs(store: Store, where: ColumnBase | None = None) -> list[RunFacts]:
-    query = RUN.select(*columns(RUN, " ".join(RunFacts._fields)))
-    return list(map(RunFacts._make, store.rows(query if where is None else query.where(where))))
+    query = RUN.select(*columns(RUN, *RunFacts._fields)).where(where)
+    return list(map(RunFacts._make, store.rows(query)))

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Collection, Iterable
-from typing import Literal
+from operator import attrgetter
+from typing import Any, Literal
 
 from peewee import SQL, ColumnBase, Table, fn
 
@@ -19,15 +20,17 @@ WORK = Table("work")
 VERSION = Table("version")
 #: `live` pins are carried to later checkpoints. A `dropped` one is not, but can still be raised again.
 State = Literal["live", "dropped", "superseded"]
-_COLUMNS = (*Pin._fields[:5], *Location._fields, *Pin._fields[6:9], *Anchor._fields)
+#: A pin's own columns. Those of its location and its anchor follow.
+_PLAIN = ("finding", "alarm", "reviewer", "checkpoint", "base", "origin", "version", "on_changed_lines")
+_COLUMNS = (*_PLAIN, *Location._fields, *Anchor._fields)
 #: How many of the latest stretches to ask, of each kind. Older ones are reached through the line that they share.
 _RECENT = 8
 
 
 def add(store: Store, pins: Iterable[Pin], work: Work, state: State = "live") -> None:
-    names = (*_COLUMNS, "work", "state")
-    rows = ((*pin[:5], *pin.location, *pin[6:9], *pin.anchor, work.id, state) for pin in pins)
-    store.insert(PIN, (dict(zip(names, row, strict=True)) for row in rows), replace=True)
+    plain = attrgetter(*_PLAIN)
+    rows = ((*plain(pin), *pin.location, *pin.anchor, work.id, state) for pin in pins)
+    store.insert_tuples(PIN, (*_COLUMNS, "work", "state"), rows, replace=True)
 
 
 def set_state(store: Store, findings: Iterable[str], state: State) -> None:
@@ -54,7 +57,8 @@ def like(store: Store, new: Collection[Pin]) -> list[Pin]:
     paths = {path for pin in new for path in (pin.location.path, pin.origin)}
     symbols, codes = {pin.anchor.symbol for pin in new}, {pin.anchor.code for pin in new}
     current = PIN.c.state.in_(["live", "dropped"])
-    in_symbol = _select(store, current & among(PIN.c.path, paths) & among(PIN.c.symbol, symbols))
+    # The cast keeps SQLite from looking up every pair of a path and a symbol in the index.
+    in_symbol = _select(store, current & among(PIN.c.path, paths) & among(PIN.c.symbol.cast("TEXT"), symbols))
     on_code = _select(store, current & among(PIN.c.code, codes))
     # The same code counts in a renamed file or a renamed symbol, but not in both.
     wanted = (pin for pin in on_code if (pin.location.path in paths) != (pin.anchor.symbol in symbols))
@@ -75,10 +79,13 @@ def unpinned(store: Store, checkpoint: str) -> list[str]:
 
 def works_near(store: Store, work: Work, branch: str) -> list[Work]:
     """The stretches that this one may continue: itself, and the latest on its base, on the branch and anywhere."""
-    query = WORK.select(*columns(WORK, " ".join(Work._fields))).order_by(WORK.c.at.desc()).limit(_RECENT)
+    query = WORK.select(*columns(WORK, *Work._fields)).order_by(WORK.c.at.desc()).limit(_RECENT)
     conditions = (WORK.c.id == work.id, WORK.c.base == work.base, WORK.c.branch == branch, SQL("1"))
     rows = dict.fromkeys(row for where in conditions for row in store.rows(query.where(where)))
-    return [Work._make((*row[:4], tuple(map(Witness._make, json.loads(row[4]))))) for row in rows]
+    return [
+        Work(id, base, on_branch, line, tuple(map(Witness._make, json.loads(witnesses))))
+        for id, base, on_branch, line, witnesses in rows
+    ]
 
 
 def save_work(store: Store, work: Work, lines: Collection[str], checkpoint: str) -> None:
@@ -91,7 +98,11 @@ def save_work(store: Store, work: Work, lines: Collection[str], checkpoint: str)
 
 
 def _select(store: Store, where: ColumnBase) -> list[Pin]:
-    query = PIN.select(*columns(PIN, " ".join(_COLUMNS))).where(where).order_by(SQL("rowid"))
-    return [
-        Pin._make((*row[:5], Location._make(row[5:8]), *row[8:11], Anchor._make(row[11:]))) for row in store.rows(query)
-    ]
+    query = PIN.select(*columns(PIN, *_COLUMNS)).where(where).order_by(SQL("rowid"))
+    return list(map(_pin, store.each_row(query)))
+
+
+def _pin(row: tuple[Any, ...]) -> Pin:
+    finding, alarm, reviewer, checkpoint, base, origin, version, on_changed_lines, path, start, end, *anchor = row
+    location = Location(path, start, end)
+    return Pin(finding, alarm, reviewer, checkpoint, base, location, origin, version, on_changed_lines, Anchor(*anchor))

@@ -1,7 +1,6 @@
-"""Runs."""
+"""Runs: each reviewer's passes over checkpoints, and what they cost."""
 
 import json
-from dataclasses import asdict
 
 from peewee import Table
 
@@ -18,7 +17,7 @@ def save(store: Store, *runs: Run) -> None:
     """Store runs, or their later states."""
     rows = (
         {name: getattr(run, name) for name in _PLAIN.split()}
-        | asdict(run.usage)
+        | vars(run.usage)
         | {
             "reviewed": json.dumps(run.reviewed),
             "problems": json.dumps([(problem.message, problem.paths) for problem in run.problems]),
@@ -39,8 +38,8 @@ def load(store: Store, checkpoint: str | None = None) -> list[Run]:
             reviewed=tuple(json.loads(reviewed)),
             problems=tuple(Problem(message, tuple(paths)) for message, paths in json.loads(problems)),
             settings=json.loads(settings),
-            usage=Usage(*rest[:4]),
-            **dict(zip(_PLAIN.split(), rest[4:], strict=True)),
+            usage=Usage(input_tokens, output_tokens, dollars, seconds),
+            **dict(zip(_PLAIN.split(), plain, strict=True)),
         )
-        for reviewed, problems, settings, *rest in store.rows(query)
+        for reviewed, problems, settings, input_tokens, output_tokens, dollars, seconds, *plain in store.rows(query)
     ]
