@@ -22,7 +22,10 @@ _STATUS: dict[str, FileStatus] = {"A": "added", "D": "deleted", "R": "renamed"}
 
 def capture(repo: Repository, spec: ChangeSpec, config: Config, *, by_base_rules: bool = True) -> Checkpoint:
     """Without the base's rules it may hold files that the repository excludes, so never store or send it."""
-    ends = resolve(repo, spec)
+    return capture_between(repo, resolve(repo, spec), config, by_base_rules=by_base_rules)
+
+
+def capture_between(repo: Repository, ends: Endpoints, config: Config, *, by_base_rules: bool = True) -> Checkpoint:
     rules, guidelines = base_rules(repo, ends.base if by_base_rules else None, config)
     patches = _patches(repo, ends, rules)
     excluder = Excluder(repo, rules, {path for patch in patches for path in _paths(patch)})
@@ -83,9 +86,9 @@ def _size(repo: Repository, ends: Endpoints, patch: FilePatch, sizes: dict[str, 
     """The larger side's size, or any figure under the limit where both are under it."""
     if len(patch.body) > rules.max_file_bytes:
         return max(len(side_of(patch.body, "old")), len(side_of(patch.body, "new")))
-    on_disk = repo.root / patch.path
-    unstored = patch.binary and not ends.head and not ends.staged and on_disk.is_file()
-    return max(on_disk.lstat().st_size if unstored else 0, *(sizes.get(blob, 0) for blob in patch.blobs))
+    unstored = patch.binary and ends.in_working_tree and (repo.root / patch.path).is_file()
+    on_disk = (repo.root / patch.path).lstat().st_size if unstored else 0
+    return max(on_disk, *(sizes.get(blob, 0) for blob in patch.blobs))
 
 
 def _exclusion(patch: FilePatch, excluder: Excluder, size: int) -> Exclusion | None:

@@ -23,7 +23,6 @@ _FOR_THE_FIRST_PAINT = (
     "textual.drivers.linux_driver",
     "textual.widgets._toast",
     "textual.widgets._tooltip",
-    "cervello_tui.syntax.highlight",
     "tree_sitter",
 )
 

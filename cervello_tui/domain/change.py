@@ -88,6 +88,10 @@ class FileChange:
     def to_json(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in ("path", "old_path", "status", "added", "removed", "excluded")}
 
+    def facts(self) -> dict[str, object]:
+        """All but the body, as arguments that make it again."""
+        return {name: value for name, value in vars(self).items() if name != "body"}
+
 
 @lru_cache(maxsize=64)
 def _parsed(file: FileChange) -> FileDiff:
@@ -123,6 +127,11 @@ class Checkpoint:
     @cached_property
     def included(self) -> tuple[FileChange, ...]:
         return tuple(file for file in self.files if not file.excluded)
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        """The lines added to the included files, and those removed."""
+        return sum(file.added or 0 for file in self.included), sum(file.removed or 0 for file in self.included)
 
     @property
     def listed(self) -> list[FileChange]:

@@ -5,7 +5,9 @@ A *body* is a unified diff with unlimited context and no headers: every line of 
 """
 
 import re
+from array import array
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import Literal
@@ -43,18 +45,19 @@ class FileDiff:
     """A parsed body. A *row* is an index into its lines; line numbers start at 1."""
 
     def __init__(self, body: bytes) -> None:
-        rows = [row for row in split_lines(body.decode("utf-8", "replace")) if row[0] != "\\"]
+        text = body.replace(b"\n" + _NO_NEWLINE, b"\n").decode("utf-8", "replace")
+        rows = split_lines(text.replace("\r\n", "\n"))
         self.kinds = "".join([row[0] for row in rows])
-        self.lines = [row[1:].removesuffix("\r").removeprefix("\ufeff") for row in rows]
+        self.lines = [row[1:].removeprefix("\ufeff") for row in rows]
 
     @cached_property
-    def old_numbers(self) -> list[int]:
+    def old_numbers(self) -> Sequence[int]:
         """For each row, how many old lines there are up to and including it."""
-        return list(accumulate(map("+".__ne__, self.kinds), initial=0))[1:]
+        return array("i", accumulate([kind != "+" for kind in self.kinds]))
 
     @cached_property
-    def new_numbers(self) -> list[int]:
-        return list(accumulate(map("-".__ne__, self.kinds), initial=0))[1:]
+    def new_numbers(self) -> Sequence[int]:
+        return array("i", accumulate([kind != "-" for kind in self.kinds]))
 
     @cached_property
     def old_lines(self) -> list[str]:
@@ -63,6 +66,9 @@ class FileDiff:
     @cached_property
     def new_lines(self) -> list[str]:
         return [line for kind, line in zip(self.kinds, self.lines, strict=True) if kind != "-"]
+
+    def side(self, side: Side) -> list[str]:
+        return self.old_lines if side == "old" else self.new_lines
 
     @cached_property
     def edits(self) -> list[range]:
@@ -79,7 +85,7 @@ class FileDiff:
         deletions = (edit for edit in self.edits if self.kinds[edit[-1]] == "-")
         return self.added_lines | {self.nearest_new_line(edit[-1]) for edit in deletions}
 
-    @property
+    @cached_property
     def last_line(self) -> int:
         """The highest line that can be cited. A deleted or empty file is cited at line 1."""
         return max(1, len(self.kinds) - self.kinds.count("-"))

@@ -7,4 +7,4 @@ from cervello_tui.retrieval.retriever import Retriever
 
 
 def retriever(engine: Engine, checkpoint: Checkpoint) -> Retriever:
-    return Retriever(changes.tree(engine, checkpoint), engine.store.directory / "context-cache")
+    return Retriever(changes.tree(engine, checkpoint), engine.cache)

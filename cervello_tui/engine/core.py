@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cervello_tui.checkpoint.cache import Cache
 from cervello_tui.config import Config, Strategy, data_directory, load_config
 from cervello_tui.domain.spend import Budget
 from cervello_tui.git.repository import NotARepositoryError, Repository
@@ -71,6 +72,10 @@ class Engine:
         from cervello_tui.store.database import Store
 
         return Store(self.store_directory)
+
+    @property
+    def cache(self) -> Cache:
+        return Cache(self.store_directory / "context-cache")
 
     @cached_property
     def budget(self) -> Budget:

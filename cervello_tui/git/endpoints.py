@@ -21,6 +21,10 @@ class Endpoints:
     staged: bool = False
     notices: tuple[str, ...] = ()
 
+    @property
+    def in_working_tree(self) -> bool:
+        return not self.head and not self.staged
+
 
 def resolve(repo: Repository, spec: ChangeSpec) -> Endpoints:
     if spec.commit:

@@ -4,7 +4,7 @@ import codecs
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,7 @@ from cervello_tui.git.repository import SUBMODULE, Repository, path_text
 from cervello_tui.git.runner import run_git
 
 MAX_FILES = 50_000
-_OPTIONS = ("--raw", "-z", "--patch", "--unified=999999999", "--find-renames", "--ignore-submodules=dirty")
+_OPTIONS = ("--raw", "-z", "--patch", "--unified=999999999", "--find-renames")
 _RAW = re.compile(rb":(\d+) (\d+) (\w+) (\w+) (?:R\d*\0([^\0]*)|([A-Z])\d*)\0([^\0]*)\0")
 _HEADER = b"diff --git "
 
@@ -37,21 +37,31 @@ def read_patches(
     repo: Repository, ends: Endpoints, *, big_file_bytes: int, force_text: bool = False
 ) -> list[FilePatch]:
     """Files over `big_file_bytes` are not compared, and come back as binary."""
-    base = ends.base or repo.empty_id("tree")
     options = (*_OPTIONS, *(["--text"] if force_text else []))
-    settings = (f"core.bigFileThreshold={big_file_bytes}",)
-    if ends.head:
-        return _parse(repo.read("diff-tree", "-r", *options, base, ends.head, "--", settings=settings))
-    if ends.staged:
-        return _parse(
-            repo.read("diff-index", "--cached", "--ita-invisible-in-index", *options, base, "--", settings=settings)
-        )
-    untracked = repo.read("ls-files", "-z", "--others", "--exclude-standard").split(b"\0")[:-1]
+    untracked = untracked_paths(repo, ends)
     _check_count(len(untracked))
     with _index_with(repo, [path for path in untracked if not path.endswith(b"/")]) as env:
-        patches = _parse(repo.read("diff-index", *options, base, "--", settings=settings, env=env))
+        patches = _parse(compare(repo, ends, *options, settings=(f"core.bigFileThreshold={big_file_bytes}",), env=env))
     nested = [path_text(path[:-1]) for path in untracked if path.endswith(b"/")]
     return patches + [FilePatch(path, None, "A", ("000000", SUBMODULE), binary=True) for path in nested]
+
+
+def compare(
+    repo: Repository, ends: Endpoints, *options: str, settings: Sequence[str] = (), env: Mapping[str, str] | None = None
+) -> bytes:
+    """git's comparison of the two ends, printed as the options say."""
+    options = (*options, "--ignore-submodules=dirty", ends.base or repo.empty_id("tree"))
+    if ends.head:
+        return repo.read("diff-tree", "-r", *options, ends.head, "--", settings=settings)
+    staged = ("--cached", "--ita-invisible-in-index") if ends.staged else ()
+    return repo.read("diff-index", *staged, *options, "--", settings=settings, env=env)
+
+
+def untracked_paths(repo: Repository, ends: Endpoints) -> list[bytes]:
+    """Those that are part of the change. A nested repository's ends with a slash."""
+    if not ends.in_working_tree:
+        return []
+    return repo.read("ls-files", "-z", "--others", "--exclude-standard").split(b"\0")[:-1]
 
 
 @contextmanager

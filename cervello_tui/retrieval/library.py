@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
+from cervello_tui.checkpoint.cache import Cache
 from cervello_tui.checkpoint.tree import Tree
 from cervello_tui.domain.text import digest
 from cervello_tui.retrieval import names
-from cervello_tui.retrieval.cache import Cache
 from cervello_tui.retrieval.search import search
 from cervello_tui.retrieval.source import Source
 from cervello_tui.retrieval.word_index import WordIndex

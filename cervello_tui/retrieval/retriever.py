@@ -2,11 +2,10 @@
 
 import threading
 from collections.abc import Collection, Mapping
-from pathlib import Path
 
+from cervello_tui.checkpoint.cache import Cache
 from cervello_tui.checkpoint.tree import Tree
 from cervello_tui.retrieval import plain_text, ranking
-from cervello_tui.retrieval.cache import Cache
 from cervello_tui.retrieval.candidates import candidates
 from cervello_tui.retrieval.edits import edits_in
 from cervello_tui.retrieval.library import Library
@@ -16,9 +15,9 @@ from cervello_tui.retrieval.snippet import Snippet, pack, quote
 class Retriever:
     """Keep one for each checkpoint: it remembers the files that it read last. Threads may share it."""
 
-    def __init__(self, tree: Tree, cache_directory: Path) -> None:
+    def __init__(self, tree: Tree, cache: Cache) -> None:
         self.tree = tree
-        self._cache = Cache(cache_directory)
+        self._cache = cache
         self._library = Library(tree, self._cache)
         self._lock = threading.Lock()
 

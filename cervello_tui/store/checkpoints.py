@@ -28,14 +28,12 @@ def save(store: Store, checkpoint: Checkpoint) -> None:
     if exists(store, checkpoint.id):
         return
     _save_bodies(store, checkpoint)
-    more = ("executable", "digest", "adds_secret")
-    listed = [file.to_json() | {name: getattr(file, name) for name in more} for file in checkpoint.files]
     row = {
         "id": checkpoint.id,
         "base": checkpoint.base,
         "head": checkpoint.head,
         "title": checkpoint.title,
-        "files": json.dumps(listed),
+        "files": json.dumps([file.facts() for file in checkpoint.files]),
         "guidelines": checkpoint.guidelines,
         "at": now(),
     }

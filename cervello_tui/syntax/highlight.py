@@ -1,9 +1,11 @@
 """Syntax tokens for any line of a file: tree-sitter where there is a grammar, and Pygments for the rest."""
 
+import threading
+from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
@@ -44,7 +46,6 @@ _TOKENS = {
     "comment": ("comment",),
 }
 _RANK = {token: rank for rank, token in enumerate(_TOKENS)}
-_CHUNK = 32
 #: A file up to this size parses within about a frame.
 _QUICK_BYTES = 40_000
 
@@ -60,26 +61,42 @@ def _token(name: str) -> str | None:
     return max(found)[1] if found else None
 
 
-class Highlighter:
-    """Call `read` once, on any thread. Until it returns, lines have no spans."""
-
-    #: Whether `read` is quick enough for the interface's thread.
-    is_quick = False
+class Highlighter(ABC):
+    """Reads its lines when it is first asked about any. Threads may share it."""
 
     def __init__(self, path: str, lines: Sequence[str]) -> None:
         self._path = path
         self._lines = lines
-        self._spans: dict[int, list[Span]] = defaultdict(list)
+        self._reading = threading.Lock()
+        #: Whether `spans` is quick enough for the interface's thread.
+        self.is_quick = False
 
-    def read(self) -> None:
+    def spans(self, lines: range) -> dict[int, list[Span]]:
+        """By line, counted from 0. A later span paints over an earlier one."""
+        with self._reading:
+            found = self._spans(range(len(self._lines))[lines.start : lines.stop])
+            self.is_quick = True
+            return found
+
+    @abstractmethod
+    def _spans(self, lines: range) -> dict[int, list[Span]]: ...
+
+
+class _Lexed(Highlighter):
+    def _spans(self, lines: range) -> dict[int, list[Span]]:
+        return {line: self._all[line] for line in lines}
+
+    @cached_property
+    def _all(self) -> dict[int, list[Span]]:
         from pygments.lexers import get_lexer_for_filename
         from pygments.util import ClassNotFound
 
+        spans: dict[int, list[Span]] = defaultdict(list)
         try:
             lexer = get_lexer_for_filename(self._path)
         except ClassNotFound:
-            return
-        spans, line, column = defaultdict(list), 0, 0
+            return spans
+        line = column = 0
         # The unprocessed stream keeps every character where it is; `get_tokens` would turn a lone CR into a line.
         for _, kind, text in lexer.get_tokens_unprocessed("\n".join(self._lines) + "\n"):
             token = _token(".".join(kind).lower())
@@ -89,53 +106,42 @@ class Highlighter:
                 if token and piece:
                     spans[line].append((column, column + len(piece), token))
                 column += len(piece)
-        self._spans = spans
-
-    def spans(self, line: int) -> list[Span]:
-        """For a line counted from 0. A later span paints over an earlier one."""
-        return self._spans[line]
+        return spans
 
 
-class _TreeHighlighter(Highlighter):
-    """Parses the whole file, but looks for tokens only around the lines that are asked for."""
+class _Parsed(Highlighter):
+    """Parses all its lines, but looks for tokens only in those that are asked for."""
 
     def __init__(self, path: str, lines: Sequence[str], language: Language) -> None:
         super().__init__(path, lines)
         self._language = language
         self._source = "\n".join([*lines, ""]).encode()
+        self._starts = list(accumulate((len(line) + 1 for line in self._source.split(b"\n")), initial=0))
         self._tree: tree_sitter.Tree | None = None
-        self._done: set[int] = set()
         self.is_quick = len(self._source) <= _QUICK_BYTES
 
-    def read(self) -> None:
-        self._starts = list(accumulate((len(line) + 1 for line in self._source.split(b"\n")), initial=0))
-        highlights_query(self._language)
-        self._tree = parse(self._path, self._source, in_pieces=not self.is_quick)
-
-    def spans(self, line: int) -> list[Span]:
-        if self._tree and (chunk := line // _CHUNK) not in self._done:
-            self._done.add(chunk)
-            self._query(self._tree, range(chunk * _CHUNK, min(len(self._lines), (chunk + 1) * _CHUNK)))
-        return self._spans[line]
-
-    def _query(self, tree: "tree_sitter.Tree", lines: range) -> None:
+    def _spans(self, lines: range) -> dict[int, list[Span]]:
         from tree_sitter import QueryCursor
 
+        self._tree = self._tree or parse(self._path, self._source, in_pieces=not self.is_quick)
+        assert self._tree
         starts = self._starts
         cursor = QueryCursor(highlights_query(self._language))
         cursor.set_byte_range(starts[lines.start], starts[lines.stop])
         found = [
             (node.start_byte, -node.end_byte, _RANK[token], token)
-            for name, nodes in cursor.captures(tree.root_node).items()
+            for name, nodes in cursor.captures(self._tree.root_node).items()
             if (token := _token(name))
             for node in nodes
         ]
+        spans = defaultdict(list)
         for start, negated_stop, _, token in sorted(found):
             line = max(lines.start, bisect_right(starts, start) - 1)
             while line < lines.stop and starts[line] < -negated_stop:
                 first, last = max(start, starts[line]), min(-negated_stop, starts[line + 1] - 1)
-                self._spans[line].append((self._column(line, first), self._column(line, last), token))
+                spans[line].append((self._column(line, first), self._column(line, last), token))
                 line += 1
+        return spans
 
     def _column(self, line: int, offset: int) -> int:
         start = self._starts[line]
@@ -146,4 +152,4 @@ class _TreeHighlighter(Highlighter):
 
 def highlighter(path: str, lines: Sequence[str]) -> Highlighter:
     language = language_of(path)
-    return _TreeHighlighter(path, lines, language) if language else Highlighter(path, lines)
+    return _Parsed(path, lines, language) if language else _Lexed(path, lines)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from cervello_tui.domain.change import FileChange
 from cervello_tui.syntax.highlight import highlighter
+from cervello_tui.syntax.sections import SECTION_LINES, section_around
 from cervello_tui.tui.diff.layout import FileLayout
 from cervello_tui.tui.palette import DARK
 from cervello_tui.tui.triage.actions import TRIAGE_ACTIONS
@@ -98,9 +99,34 @@ async def test_colour_is_right_far_inside_a_multi_line_string(project, path, ope
 @pytest.mark.parametrize("lines", [1, 3000])
 def test_spans_count_characters_not_bytes(lines):
     read = highlighter("a.py", ['é = "漢" if MAX else x'] * lines)
-    read.read()
     expected = {(2, 3, "operator"), (4, 7, "string"), (8, 10, "keyword"), (11, 14, "constant"), (15, 19, "keyword")}
-    assert all(set(read.spans(line)) - {(11, 14, "type")} == expected for line in range(lines))
+    spans = read.spans(range(lines))
+    assert all(set(spans[line]) - {(11, 14, "type")} == expected for line in range(lines))
+
+
+def test_a_very_long_file_read_in_sections_is_coloured_as_if_read_whole():
+    method = ["", "    def f(self):", '        """Say', "", "while inside", '        """', "        return 1"]
+    lines = ["class A:", *method * 1500]
+    whole = highlighter("a.py", lines).spans(range(len(lines)))
+    for first in range(0, len(lines), SECTION_LINES):
+        section = section_around(lines, first)
+        assert len(section) < 2 * SECTION_LINES
+        alone = highlighter("a.py", lines[section.start : section.stop]).spans(range(len(section)))
+        for line in range(first, min(len(lines), first + SECTION_LINES)):
+            assert alone.get(line - section.start) == whole.get(line)
+
+
+async def test_a_screen_of_many_small_files_is_coloured_and_then_rests(project):
+    names = [f"{number:02}.lua" for number in range(40)]
+    project.commit(dict.fromkeys(names, "while 0 do end\n"))
+    project.write(dict.fromkeys(names, "while 1 do end\n"))
+    async with workbench(project, (160, 120)) as ui:
+
+        def coloured():
+            words = [segment for strip in ui.strips() for segment in strip if segment.text.startswith("while")]
+            return len(words) > 50 and all(word.style.color == DARK.purple.color for word in words)
+
+        await ui.until(coloured)
 
 
 async def test_the_mouse_selects_and_opens_gaps(change):

@@ -1,43 +1,55 @@
-"""Syntax colours for the rows in view. Whole files are read, so colours are right inside multi-line strings."""
+"""Syntax colours for the rows in view. The code around them is read too, so a multi-line string is coloured right."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
 
 from rich.style import Style
 
 from cervello_tui.domain.change import FileChange
 from cervello_tui.domain.diff import Side
+from cervello_tui.syntax.highlight import Highlighter, Span, highlighter
+from cervello_tui.syntax.sections import SECTION_LINES, section_around
 from cervello_tui.tui.diff.layout import FileLayout
 from cervello_tui.tui.palette import Palette
 
-if TYPE_CHECKING:
-    from cervello_tui.syntax.highlight import Highlighter
+#: Lines that are coloured together. They never straddle two sections.
+_CHUNK = SECTION_LINES // 16
 
 
 class Colours:
     def __init__(self, later: Callable[[Callable[[], None]], object]) -> None:
         """`later` runs slow work off the interface's thread, and repaints when it is done."""
         self._later = later
-        self._highlighter = lru_cache(maxsize=24)(self._new_highlighter)
+        # Chunks are small, and must cover any screen, or each repaint would ask for one that it had pushed out.
+        self._chunk = lru_cache(maxsize=192)(self._new_chunk)
+        self._highlighter = lru_cache(maxsize=6)(_new_highlighter)
 
     def of(self, layout: FileLayout, row: int, palette: Palette) -> list[tuple[int, int, Style]]:
         """Spans of a row's text; a later one paints over an earlier one. There are none until its file is read."""
         diff, styles = layout.diff, _styles(palette)
         old = diff.kinds[row] == "-"
         line = (diff.old_numbers if old else diff.new_numbers)[row] - 1
-        spans = self._highlighter(layout.file, "old" if old else "new").spans(line)
-        return [(start, stop, styles[token]) for start, stop, token in spans]
+        chunk = self._chunk(layout.file, "old" if old else "new", line - line % _CHUNK)
+        return [(start, stop, styles[token]) for start, stop, token in chunk.get(line, ())]
 
-    def _new_highlighter(self, file: FileChange, side: Side) -> "Highlighter":
-        from cervello_tui.syntax.highlight import highlighter
+    def _new_chunk(self, file: FileChange, side: Side, first: int) -> dict[int, list[Span]]:
+        section = section_around(file.diff.side(side), first)
+        reader, offset = self._highlighter(file, side, section), section.start
+        chunk: dict[int, list[Span]] = {}
 
-        made = highlighter(file.path, file.diff.old_lines if side == "old" else file.diff.new_lines)
-        if made.is_quick:
-            made.read()
+        def fill() -> None:
+            found = reader.spans(range(first - offset, first - offset + _CHUNK))
+            chunk.update({line + offset: spans for line, spans in found.items()})
+
+        if reader.is_quick:
+            fill()
         else:
-            self._later(made.read)
-        return made
+            self._later(fill)
+        return chunk
+
+
+def _new_highlighter(file: FileChange, side: Side, section: range) -> Highlighter:
+    return highlighter(file.path, file.diff.side(side)[section.start : section.stop])
 
 
 @cache

@@ -13,6 +13,7 @@ from textual.strip import Strip
 from cervello_tui.domain.change import EXCLUSIONS, FileChange
 from cervello_tui.domain.diff import FileDiff, Side
 from cervello_tui.domain.text import count, printable
+from cervello_tui.syntax.sections import DEFINITION
 from cervello_tui.tui.canvas import Part, line, tail_of
 from cervello_tui.tui.diff.colours import Colours
 from cervello_tui.tui.diff.layout import FileLayout, Row
@@ -20,7 +21,6 @@ from cervello_tui.tui.diff.words import changed_words
 from cervello_tui.tui.palette import BOLD, PLAIN, Palette
 
 _TAB = 4
-_DEFINITION = re.compile(r"\s*(?:(?:async|export|pub|public|private|static)\s+)*(?:def|class|func|function|fn|impl)\b")
 _HEADING_REACH = 400
 
 
@@ -168,7 +168,7 @@ def _segments(text: str, styles: list[Style]) -> list[Segment]:
 def _heading(diff: FileDiff, hidden: range) -> str:
     """The definition that the code after a gap is probably in."""
     above = (diff.lines[row] for row in range(hidden.stop - 1, max(-1, hidden.stop - _HEADING_REACH), -1))
-    return next((text.strip() for text in above if _DEFINITION.match(text)), "")
+    return next((text.strip() for text in above if DEFINITION.match(text)), "")
 
 
 def _note(file: FileChange) -> str:

@@ -183,9 +183,8 @@ class TriageTab(Tab):
 
     def _show_subject(self) -> None:
         shown, palette = self.diff.checkpoint, self.palette
-        files = shown.included if shown else ()
-        added, removed = sum(file.added or 0 for file in files), sum(file.removed or 0 for file in files)
-        counts = [(f"+{added:,} ", palette.green), (f"−{removed:,} ", palette.red)] if files else []
+        added, removed = shown.size if shown else (0, 0)
+        counts = [(f"+{added:,} ", palette.green), (f"−{removed:,} ", palette.red)] if shown and shown.included else []
         self.workbench.header.subject = [(f"{shown.title if shown else ''}  ", PLAIN), *counts]
         self.workbench.header.repaint()
 

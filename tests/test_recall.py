@@ -1,0 +1,116 @@
+"""A big change that is stored is not read from git again, unless anything about it has changed."""
+
+import os
+import sqlite3
+import zlib
+
+import pytest
+
+from cervello_tui.checkpoint.capture import capture
+from cervello_tui.domain.change import ChangeSpec
+from cervello_tui.engine import changes
+from cervello_tui.git import fingerprint
+from tests.support.project import claim
+
+BIG = "".join(f"value_{number} = {number}\n" for number in range(2500))
+LABELS = '{"schema": "labels.v1", "id": "a"}\n'
+
+
+@pytest.fixture
+def big(project, monkeypatch):
+    """A committed, an edited, a deleted and an untracked file, all stored and remembered."""
+    monkeypatch.setattr(fingerprint, "_SETTLED_NS", 0)
+    project.commit({"edited.py": "a = 1\n", "deleted.py": "gone = 1\n", "clean.py": "b = 1\n"})
+    project.git("switch", "-qc", "work")
+    project.commit({"big.py": BIG, "REVIEW.md": "Be kind.\n", "labels/x.jsonl": LABELS})
+    project.write({"edited.py": "a = 2\n", "deleted.py": None, "untracked.py": "c = 1\n"})
+    project.raise_findings(claim("big.py", 1))
+    project.capture()
+    return project
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    """One entry for each time that the change is read from git."""
+    seen, real = [], changes.capture_between
+    monkeypatch.setattr(changes, "capture_between", lambda *arguments: seen.append(1) or real(*arguments))
+    return seen
+
+
+def whole(checkpoint):
+    return checkpoint, checkpoint.id, checkpoint.listed, [file.body() for file in checkpoint.files]
+
+
+def afresh(project, **spec):
+    engine = project.engine()
+    return whole(capture(engine.repo, ChangeSpec(**spec), engine.config))
+
+
+@pytest.mark.parametrize("spec", [{}, {"commit": "HEAD"}, {"base": "main", "head": "work"}, {"base": "main"}])
+def test_it_comes_back_from_the_store_just_as_git_gives_it(big, reads, spec):
+    big.raise_findings(claim("big.py", 1), **spec)
+    reads.clear()
+    assert whole(big.capture(**spec)) == afresh(big, **spec)
+    assert not reads
+
+
+def edit_keeping_size_and_time(project):
+    path = project.root / "edited.py"
+    before = path.stat()
+    path.write_text("a = 3\n")
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@pytest.mark.parametrize(
+    "alter",
+    [
+        edit_keeping_size_and_time,
+        lambda project: project.write({"untracked.py": "c = 2\n"}),
+        lambda project: project.write({"clean.py": "b = 2\n"}),
+        lambda project: project.write({"another.py": "d = 1\n"}),
+        lambda project: project.write({"untracked.py": None}),
+        lambda project: project.git("checkout", "--", "deleted.py"),
+        lambda project: (project.root / "big.py").chmod(0o755),
+        lambda project: project.write({".git/info/attributes": "big.py filter=git-crypt\n"}),
+        lambda project: project.write({".git/info/exclude": "untracked.py\n"}),
+        lambda project: project.write({os.environ["CERVELLO_CONFIG"]: 'exclude = ["big.py"]\n'}),
+        lambda project: project.git("branch", "--force", "main", "HEAD"),
+    ],
+)
+def test_anything_that_alters_it_is_noticed(big, alter):
+    before = big.capture().id
+    alter(big)
+    assert whole(big.capture()) == afresh(big)
+    assert big.capture().id != before
+
+
+def test_a_file_written_just_now_is_never_trusted(big, reads, monkeypatch):
+    monkeypatch.setattr(fingerprint, "_SETTLED_NS", 10**12)
+    big.capture()
+    assert reads
+
+
+def test_an_edit_during_the_capture_is_not_remembered(big, monkeypatch):
+    big.write({"another.py": "d = 1\n"})
+    real = changes.capture_between
+    with monkeypatch.context() as patch:
+        patch.setattr(changes, "capture_between", lambda *ends: big.write({"clean.py": "b = 2\n"}) or real(*ends))
+        big.raise_findings(claim("big.py", 1))
+    big.git("checkout", "--", "clean.py")
+    assert whole(big.capture()) == afresh(big)
+
+
+def test_a_pruned_change_is_read_again(big):
+    big.run("prune", "--older-than", "0")
+    assert whole(big.capture()) == afresh(big)
+
+
+def test_files_stored_under_weaker_masking_are_masked_again(project):
+    project.write({"a.py": "a = 1\n"})
+    (finding,) = project.raise_findings(claim("a.py", 1))
+    body = b'+API_KEY = (\n+    "' + b"q8Zr2LmX0vTn5KpW" + b'7dYh3BcJ"\n+)\n'
+    with sqlite3.connect(project.engine().store.path) as db:
+        db.execute("UPDATE body SET data = ?", (zlib.compress(body),))
+        db.execute("DELETE FROM schema_migration WHERE name = '0007_mask_again'")
+    stored = changes.stored(project.engine(), finding.checkpoint)
+    assert stored.files[0].content() == b'API_KEY = (\n    "[masked]"\n)\n'
