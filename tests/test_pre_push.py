@@ -1,5 +1,6 @@
 """The hook under a real `git push`, to a bare repository."""
 
+import re
 import shlex
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import pytest
 
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.engine import findings, labelling
-from cervello_tui.engine.hooks import installing, pushing
+from cervello_tui.engine.hooks import installing, leaks, pushing
 from cervello_tui.engine.hooks.pushing import Update
 from tests.support.project import Project, claim
 
@@ -53,7 +54,7 @@ def test_a_serious_finding_stops_the_push_until_it_is_dismissed(pushed):
     pushed.write({"new.py": "print('mended, but not committed')\n", "unsent.py": LEAK})
     said = push(pushed, "main", goes=False)
     assert "new.py:1" in said and "old.py" not in said and "unsent.py" not in said
-    assert command_in(said) == ["--base", base, "--head", head]
+    assert command_in(said) == ["--base", base[:12], "--head", head[:12]]
     (finding,) = pushed.json("findings", *command_in(said))["findings"]
     pushed.run("dismiss", finding["id"])
     assert "1 hidden" in push(pushed, "main")
@@ -90,7 +91,7 @@ def test_a_secret_that_a_later_commit_removes_is_still_pushed(pushed, path):
     leaking = pushed.commit({path: LEAK if path.endswith(".py") else "DB_PASSWORD=c0rrect-h0rse-b4ttery\n"})
     pushed.commit({path: None})
     said = push(pushed, "main", goes=False)
-    assert command_in(said) == ["--commit", leaking]
+    assert command_in(said) == ["--commit", leaking[:12]]
     (finding,) = pushed.json("findings", "--commit", leaking)["findings"]
     pushed.run("dismiss", finding["id"])
     push(pushed, "main")
@@ -239,11 +240,57 @@ def test_broken_settings_never_let_a_secret_go(pushed, user_config, broken):
     assert all(text in said for text in ("not valid TOML", "at settings.py:1", "at .env:1"))
 
 
-def test_a_key_in_a_file_that_the_base_excludes_is_not_raised(pushed):
-    pushed.commit({".cervello.toml": 'exclude = ["fixtures/"]\n'})
+def private_key(seed):
+    """Like OpenSSH's, these all have the same first line."""
+    return f"-----BEGIN OPENSSH PRIVATE {'KEY'}-----\n{'b3Bl' * 17}\n{seed * 17}\n-----END OPENSSH PRIVATE KEY-----\n"
+
+
+def test_no_place_hides_a_secret_and_each_can_be_allowed(pushed):
+    pushed.commit({".cervello.toml": 'exclude = ["fixtures/"]\n', ".gitattributes": "*.lock -diff\n"})
     pushed.git("push", "--quiet", "--no-verify")
-    pushed.commit({"fixtures/key.py": LEAK})
-    assert "Excluded: fixtures/key.py" in push(pushed, "main")
+    keys = [f"{KEY[:-1]}{number}" for number in range(6)]
+    files = {
+        "big.json": "[]\n" * 700_000 + keys[0],
+        "fixtures/é key.py": keys[1],
+        "fixtures/one": private_key("Ab1c"),
+        "fixtures/two": private_key("De2f"),
+        "deps.lock": keys[2],
+        "program": f"\0{keys[3]}\0",
+        ".env": "DB_PASSWORD=c0rrect-h0rse\r\n".encode("utf-16"),
+        "signing.p12": b"\x30\x82\0\1",
+    }
+    pushed.commit(files, f"Add things\n\nTry it with {keys[4]}")
+    pushed.commit({"big.json": None})
+    pushed.git("tag", "--annotate", "v1", "--message", keys[5], "origin/main")
+    said = push(pushed, "main", "v1", goes=False)
+    places = [*(f"at {path}:" for path in files), "big.json:700001", "message of commit", "message of tag v1"]
+    assert [place for place in places if place not in said] == []
+    *most, last = re.findall(r"cervello hook allow (\w+)", said)
+    assert len({*most, last}) == 10
+    for fingerprint in most:
+        leaks.allow(pushed.engine(), fingerprint)
+    push(pushed, "main", "v1", goes=False)
+    pushed.run("hook", "allow", last.upper())
+    said += push(pushed, "main", "v1") + pushed.run("hook", "allow", KEY, status=2).stderr
+    stored = b"".join(path.read_bytes() for path in (pushed.root / ".git/cervello").glob("*.db*"))
+    assert KEY[:-1] not in said and KEY[:-1].encode() not in stored
+
+
+def test_a_key_that_the_remote_has_in_an_excluded_file_is_not_news(pushed):
+    pushed.commit({"data.bin": f"\0{KEY}\n" + "filler\n" * 50, "id_rsa": private_key("Ab1c"), "a.p12": b"\x30\x82\0"})
+    pushed.git("push", "--quiet", "--no-verify")
+    pushed.git("mv", "a.p12", "b.p12")
+    moved = {"data.bin": None, "moved.bin": f"\0\n{KEY}\n" + "filler\n" * 50}
+    pushed.commit({**moved, "id_rsa": private_key("Ab1c") + "\n"}, "Explain [masked:github-token:3fa91c]")
+    push(pushed, "main")
+
+
+async def test_a_file_too_large_to_search_is_named(pushed, monkeypatch):
+    monkeypatch.setattr(leaks, "MAX_SEARCHED_BYTES", 100)
+    head = pushed.commit({"large.bin": "\0" * 101, "small.bin": f"\0{KEY}"})
+    (sent,) = pushing.pushes_to(pushed.engine(), "origin", [Update(head, "refs/heads/other", "0")])
+    outcome = await pushing.review(pushed.engine(), sent, None, print)
+    assert outcome.stops and "not searched for secrets: large.bin" in outcome.failures[0]
 
 
 def test_it_runs_in_a_linked_worktree_and_imports_none_of_its_code(pushed, tmp_path):
@@ -274,4 +321,4 @@ def test_under_pre_commit_the_range_comes_from_the_environment(pushed, monkeypat
     for name, value in names.items():
         monkeypatch.setenv(f"PRE_COMMIT{name}", value)
     said = pushed.run("hook", "pre-push", status=1).stdout
-    assert command_in(said) == ["--base", names["_FROM_REF"], "--head", names["_TO_REF"]]
+    assert command_in(said) == ["--base", names["_FROM_REF"][:12], "--head", names["_TO_REF"][:12]]

@@ -11,7 +11,7 @@ import click
 
 from cervello_tui.cli.options import SEVERITY, model_options, open_engine
 from cervello_tui.cli.output import paid, say, say_findings, say_json, tell
-from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.errors import CervelloError, explained
 from cervello_tui.domain.finding import SEVERITIES, Severity
 from cervello_tui.domain.text import count, listed, one_line
 
@@ -60,6 +60,16 @@ def uninstall(hook: str) -> None:
         say("The Stop hook is off for this repository.")
 
 
+@command.command()
+@click.argument("fingerprint")
+def allow(fingerprint: str) -> None:
+    """Let a secret be pushed that is in a message or an excluded file, and so has no finding to dismiss."""
+    from cervello_tui.engine.hooks import leaks
+
+    leaks.allow(open_engine(), fingerprint)
+    say("That secret no longer stops a push from a message or an excluded file.")
+
+
 @command.command("pre-push")
 @click.argument("remote", default="origin", envvar="PRE_COMMIT_REMOTE_NAME")
 @click.argument("url", required=False, expose_value=False)
@@ -77,7 +87,7 @@ def pre_push(remote: str, fail_on: Severity | None, stop_status: int, choices: "
             failures += outcome.failures
             _say_outcome(outcome)
     except Exception as error:
-        failures.append(_cause(error))
+        failures.append(explained(error))
     for failure in dict.fromkeys(failures):
         tell(f"cervello: THE REVIEW FAILED: {one_line(failure)}")
     if stops:
@@ -98,6 +108,7 @@ def _outcomes(choices: "Choices", remote: str, fail_on: Severity | None) -> "Ite
     except (CervelloError, OSError):
         yield from pushing.secrets_alone(Path.cwd(), remote, updates)
         raise
+    yield pushing.tags(engine, updates)
     for push in pushing.pushes_to(engine, remote, updates):
         tell(f"cervello: reviewing {count(len(push.commits), 'commit')} for {push.ref.removeprefix('refs/heads/')}")
         yield asyncio.run(pushing.review(engine, push, fail_on, tell))
@@ -122,9 +133,12 @@ def _say_outcome(outcome: "Outcome") -> None:
     for commit, findings in outcome.buried.items():
         say(f"Commit {commit[:8]} adds a secret. Removing it later leaves it in the history: rewrite that commit.")
         say_findings(findings[:_MOST_LISTED])
-        say(f"Open it: cervello --commit {commit}")
-    for commit, claim in outcome.unstored:
-        say(one_line(f"{claim.title}, in commit {commit[:8]} at {claim.location}"))
+        say(f"Open it: cervello --commit {commit[:12]}")
+    for secret, _, place in outcome.leaks[:_MOST_LISTED]:
+        say(one_line(f"{secret.claim.title}, in {place}"))
+        say(f"  Rewrite that, or if it is no secret: cervello hook allow {secret.fingerprint}")
+    if unlisted := outcome.leaks[_MOST_LISTED:]:
+        say(f"And {count(len(unlisted), 'more secret')}.")
 
 
 def _say_gate(gate: "Gate") -> None:
@@ -141,7 +155,7 @@ def _say_gate(gate: "Gate") -> None:
     if report.unread:
         say(f"Checked only for secrets, as no model is chosen: {one_line(listed(report.unread))}")
     if excluded := [file.path for file in report.checkpoint.files if file.excluded]:
-        say(f"Excluded: {one_line(listed(excluded))}")
+        say(f"Excluded, so checked only for secrets: {one_line(listed(excluded))}")
 
 
 @command.command()
@@ -153,7 +167,9 @@ def stop(timeout: float, choices: "Choices") -> None:
         if reason := _reason_to_go_on(choices, timeout):
             say_json({"decision": "block", "reason": reason})
     except Exception as error:
-        say_json({"systemMessage": f"Cervello's review failed, so this work is not reviewed. {_cause(error)}"})
+        say_json(
+            {"systemMessage": f"Cervello's review failed, so this work is not reviewed. {one_line(explained(error))}"}
+        )
 
 
 def _reason_to_go_on(choices: "Choices", timeout: float) -> str | None:
@@ -162,7 +178,7 @@ def _reason_to_go_on(choices: "Choices", timeout: float) -> str | None:
     from cervello_tui.engine.core import Engine
     from cervello_tui.engine.hooks import installing
 
-    event = json.loads(sys.stdin.buffer.read().strip() or b"{}") if not sys.stdin.isatty() else {}
+    event = {} if sys.stdin.isatty() else json.loads(sys.stdin.buffer.read().strip() or b"{}")
     # The agent is already going on because a hook told it to.
     if event.get("stop_hook_active"):
         return None
@@ -174,7 +190,3 @@ def _reason_to_go_on(choices: "Choices", timeout: float) -> str | None:
     from cervello_tui.engine.hooks import stopping
 
     return asyncio.run(stopping.reason_to_go_on(engine, timeout))
-
-
-def _cause(error: Exception) -> str:
-    return one_line(str(error) if isinstance(error, CervelloError) else f"{type(error).__name__}: {error}")

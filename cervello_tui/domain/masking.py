@@ -63,7 +63,7 @@ def mask_text(text: str) -> str:
 
 def masked_keys(line: str) -> Iterator[tuple[str, str]]:
     """The kind and fingerprint of each key that was masked in a line."""
-    return (match.groups() for match in re.finditer(_MARKER, line))
+    return ((match[1], match[2]) for match in re.finditer(_MARKER, line))
 
 
 def _marker(kind: str, key: re.Match[bytes]) -> bytes:

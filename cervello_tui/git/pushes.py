@@ -1,18 +1,13 @@
 """Works out which commits a push sends, from what git tells its pre-push hook."""
 
-import codecs
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from cervello_tui.domain.change import ChangeSpec
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.text import decode, split_lines
-from cervello_tui.git.repository import Repository, path_text
-
-_BATCH = 200
-_COMMIT_LINE = re.compile(rb"(?m)^([0-9a-f]{40,64})\n")
+from cervello_tui.git.repository import Repository
 
 
 class Update(NamedTuple):
@@ -88,22 +83,3 @@ def _nearest_first(repo: Repository, head: str, bases: list[str]) -> tuple[str, 
         return tuple(bases)
     independent = decode(repo.read("merge-base", "--independent", *bases)).split()
     return tuple(sorted(independent, key=lambda base: int(repo.read("rev-list", "--count", f"{base}..{head}"))))
-
-
-def patches(repo: Repository, commits: Sequence[str], max_file_bytes: int) -> Iterator[tuple[str, bytes]]:
-    """Each commit's patch, with one line of context. A merge's holds only what differs from every parent."""
-    options = ("--stdin", "--root", "-r", "-c", "--patch", "--unified=1", "--find-renames")
-    for start in range(0, len(commits), _BATCH):
-        ids = "".join(f"{commit}\n" for commit in commits[start : start + _BATCH]).encode()
-        output = repo.read("diff-tree", *options, settings=[f"core.bigFileThreshold={max_file_bytes}"], stdin=ids)
-        _, *parts = _COMMIT_LINE.split(output)
-        yield from zip(map(decode, parts[0::2]), parts[1::2], strict=True)
-
-
-def added_by(patch: bytes) -> tuple[set[str], str]:
-    """The files that one of those patches writes to, and the lines that it adds."""
-    # A hunk's header has one `@` more than the commit has parents, and each line has a column for each parent.
-    header = re.search(rb"(?m)^@(@+) ", patch)
-    lines = re.findall(rb"(?m)^\+{%d}(.*\n)" % len(header[1]), patch) if header else []
-    named = re.findall(rb'(?m)^\+\+\+ (?:"b/(.*)"|b/(.*?))\t?$', patch)
-    return {path_text(plain or codecs.escape_decode(quoted)[0]) for quoted, plain in named}, decode(b"".join(lines))

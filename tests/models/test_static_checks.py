@@ -52,7 +52,7 @@ def test_added_keys_are_critical_and_shown_masked(project):
     project.commit({"moved.py": f'a = "{KEY}"\nb = 1\nc = 2\n'})
     project.write({"moved.py": f'b = 1\nc = 2\nd = "{KEY}"\n', "new.go": f"// x\n{KEY}\n", "notes.txt": PRIVATE})
     claims = added_secrets(project.capture())
-    assert places(claims) == [("new.go:2", "aws-access-key"), ("notes.txt:2", "private-key")]
+    assert places(claims) == [("new.go:2", "aws-access-key"), ("notes.txt:2-4", "private-key")]
     assert {claim.severity for claim in claims} == {"critical"}
     assert KEY not in repr(claims)
 
@@ -74,6 +74,8 @@ async def test_a_secret_file_is_raised_only_once_it_holds_a_secret(project):
         ("machine a.invalid login me password tangerine-dream", True),
         ("DATABASE_URL=postgres://app:tangerine-dream@db.invalid/app", True),
         (PRIVATE, True),
+        ("db:\n  password: |\n    c0rrect-h0rse", True),
+        ("db:\n  password:\n    changeme123", False),
         ("DEBUG=true\nPORT=8080\nTOKEN_TTL=86400000\nAPI_TOKEN=", False),
         ("API_TOKEN=${API_TOKEN}\nSECRET=change-me-please\nSSH_KEY=~/.ssh/id_rsa\nPASSWORD=<yours here>", False),
         ("# The password requirements are in the wiki", False),

@@ -1,46 +1,45 @@
 """Reviewing the commits of a push."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 
-from cervello_tui.checkpoint.capture import capture
-from cervello_tui.checkpoint.exclusions import Excluder
-from cervello_tui.config import Config
 from cervello_tui.domain.change import ChangeSpec, Checkpoint
-from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.errors import CervelloError, explained
 from cervello_tui.domain.finding import Claim, Finding, Severity
-from cervello_tui.domain.masking import mask, masked_keys
 from cervello_tui.domain.reviewer import SECRETS
 from cervello_tui.domain.run import Run
-from cervello_tui.domain.text import digest
+from cervello_tui.domain.text import digest, listed
 from cervello_tui.engine import changes, findings, recording
 from cervello_tui.engine.core import Engine
-from cervello_tui.engine.hooks import gate
+from cervello_tui.engine.hooks import gate, leaks
 from cervello_tui.engine.hooks.gate import Gate
+from cervello_tui.engine.hooks.leaks import Leak
 from cervello_tui.git import pushes
 from cervello_tui.git.pushes import Push, Update, parse_updates
 from cervello_tui.git.repository import Repository
-from cervello_tui.review.secrets import added_secrets
+from cervello_tui.review.secrets import SECRET_FILE, added_secrets
 
-__all__ = ["Outcome", "Push", "Update", "parse_updates", "pushes_to", "review", "secrets_alone"]
+__all__ = ["Outcome", "Push", "Update", "parse_updates", "pushes_to", "review", "secrets_alone", "tags"]
 
 
 @dataclass
 class Outcome:
     #: The range that was reviewed, as the workbench opens it.
-    spec: ChangeSpec
+    spec: ChangeSpec = field(default_factory=ChangeSpec)
     gate: Gate | None = None
     #: Secrets that the range no longer shows, by the commit that adds them. The push would still publish them.
     buried: dict[str, list[Finding]] = field(default_factory=dict)
-    #: Secrets, with their commits, that were found while the store or the settings could not be used.
-    unstored: list[tuple[str, Claim]] = field(default_factory=list)
+    #: Secrets that are no finding: no checkpoint holds their place, or the store or the settings cannot be used.
+    leaks: list[Leak] = field(default_factory=list)
     #: Why some of the review was not done.
     failures: list[str] = field(default_factory=list)
 
     @property
     def stops(self) -> bool:
-        return bool(self.buried or self.unstored or (self.gate and self.gate.blocking))
+        return bool(self.buried or self.leaks or (self.gate and self.gate.blocking))
 
 
 def pushes_to(engine: Engine, remote: str, updates: list[Update]) -> list[Push]:
@@ -49,39 +48,48 @@ def pushes_to(engine: Engine, remote: str, updates: list[Update]) -> list[Push]:
 
 async def review(engine: Engine, push: Push, fail_on: Severity | None, on_progress: Callable[[str], object]) -> Outcome:
     """A part that fails does not undo the others: a secret stops the push whatever else is broken."""
-    outcome = Outcome(push.since(push.bases[0]))
-    try:
-        reviewed = await gate.review(engine, changes.capture(engine, outcome.spec), fail_on, on_progress)
+    outcome = _searched(engine.repo, push)
+    with _noting_failure(outcome):
+        reviewed = await gate.review(engine, changes.capture(engine, push.since(push.bases[0])), fail_on, on_progress)
         for base in push.bases[1:]:
             reviewed = _less_what_is_in(reviewed, changes.capture(engine, push.since(base)))
         outcome.gate = reviewed
         outcome.failures += [problem.message for problem in reviewed.report.problems]
-    except (CervelloError, OSError) as error:
-        outcome.failures.append(str(error))
-    report = outcome.gate.report if outcome.gate else None
-    judged = {_secret(finding) for finding in (*report.findings, *report.hidden)} if report else set()
-    for commit, claims in _secrets(engine.repo, engine.config, push):
-        if not (claims := [claim for claim in claims if _secret(claim) not in judged]):
-            continue
-        try:
-            checkpoint = changes.capture(engine, ChangeSpec(commit=commit))
-            # The repository's own exclusions apply from here on.
-            claims = [claim for claim in added_secrets(checkpoint) if claim in claims]
-            if claims and (found := _still_open(engine, checkpoint, claims)):
-                outcome.buried[commit] = found
-        except (CervelloError, OSError) as error:
-            outcome.failures.append(str(error))
-            outcome.unstored += [(commit, claim) for claim in claims]
-        judged.update(map(_secret, claims))
-    return outcome
+    _file_leaks(engine, outcome)
+    return _less_allowed(engine, outcome)
+
+
+def tags(engine: Engine, updates: list[Update]) -> Outcome:
+    """A tag has a message of its own, even where it brings no commit."""
+    return _less_allowed(engine, Outcome(leaks=leaks.in_tags(engine.repo, updates)))
 
 
 def secrets_alone(directory: Path, remote: str, updates: list[Update]) -> Iterator[Outcome]:
     """For when the user's settings cannot be read. Nothing is stored or sent."""
     repo = Repository.discover(directory)
+    yield Outcome(leaks=leaks.in_tags(repo, updates))
     for push in pushes.pushes(repo, remote, updates):
-        found = _secrets(repo, Config(), push)
-        yield Outcome(push.since(push.bases[0]), unstored=[(id, claim) for id, claims in found for claim in claims])
+        yield _searched(repo, push)
+
+
+def _searched(repo: Repository, push: Push) -> Outcome:
+    base, head = push.bases[0], push.commits[0]
+    # git knows the empty tree only by its whole id.
+    outcome = Outcome(ChangeSpec(base=base if base == repo.empty_id("tree") else base[:12], head=head[:12]))
+    with _noting_failure(outcome):
+        outcome.leaks, skipped = leaks.in_commits(repo, push.commits[::-1])
+        if skipped:
+            limit = leaks.MAX_SEARCHED_BYTES >> 20
+            raise CervelloError(f"Files over {limit} MiB are not searched for secrets: {listed(skipped)}.")
+    return outcome
+
+
+@contextmanager
+def _noting_failure(outcome: Outcome) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        outcome.failures.append(explained(error))
 
 
 def _less_what_is_in(reviewed: Gate, other: Checkpoint) -> Gate:
@@ -96,49 +104,48 @@ def _less_what_is_in(reviewed: Gate, other: Checkpoint) -> Gate:
         here, there = (not side.by_path[path].diff.changed_lines.isdisjoint(lines) for side in (own, other))
         return there or not here
 
-    return replace(
-        reviewed, report=replace(reviewed.report, findings=tuple(filter(is_pushed, reviewed.report.findings)))
-    )
+    pushed = tuple(filter(is_pushed, reviewed.report.findings))
+    return replace(reviewed, report=replace(reviewed.report, findings=pushed))
 
 
-def _secrets(repo: Repository, config: Config, push: Push) -> Iterator[tuple[str, list[Claim]]]:
-    """The commits that add a secret, oldest first. A broken `.cervello.toml` cannot stop this."""
-    for commit, paths, fingerprints in _suspects(repo, config, push):
-        checkpoint = capture(repo, ChangeSpec(commit=commit), config, by_base_rules=False)
-        yield commit, _own_secrets(checkpoint, paths, fingerprints)
+def _file_leaks(engine: Engine, outcome: Outcome) -> None:
+    """Make a finding of each leak that can be one, on its own commit. Each secret is told once."""
+    report = outcome.gate.report if outcome.gate else None
+    told = {_identity(finding) for finding in (*report.findings, *report.hidden)} if report else set()
+    found, outcome.leaks = outcome.leaks, []
+    for commit, group in groupby(found, lambda leak: leak.commit):
+        if not (new := [leak for leak in group if _identity(leak.secret.claim) not in told]):
+            continue
+        told.update(_identity(leak.secret.claim) for leak in new)
+        with _noting_failure(outcome):
+            checkpoint = changes.capture(engine, ChangeSpec(commit=commit))
+            places = {leak.secret.location for leak in new}
+            claims = [claim for claim in added_secrets(checkpoint) if claim.location in places]
+            if claims and (still_open := _record(engine, checkpoint, claims)):
+                outcome.buried[commit] = still_open
+            filed = {claim.location for claim in claims}
+            new = [leak for leak in new if leak.secret.location not in filed]
+        outcome.leaks += new
 
 
-def _suspects(repo: Repository, config: Config, push: Push) -> Iterator[tuple[str, set[str], set[str]]]:
-    """The commits that may add a secret, with the secret files and the keys that each writes.
-
-    One pass over all their patches picks them, since capturing every commit of a long history would take minutes.
-    """
-    excluder = Excluder(repo, config, ())
-    for commit, patch in pushes.patches(repo, push.commits[::-1], config.max_file_bytes):
-        paths, added = pushes.added_by(mask(patch))
-        secret_files = {path for path in paths if excluder.by_name(path, "") == "secret_file"}
-        if (fingerprints := {fingerprint for _, fingerprint in masked_keys(added)}) or secret_files:
-            yield commit, secret_files, fingerprints
-
-
-def _own_secrets(checkpoint: Checkpoint, paths: set[str], fingerprints: set[str]) -> list[Claim]:
-    """A merge's checkpoint also holds the secrets of its other parent."""
-    claims = added_secrets(checkpoint)
-    return [claim for claim in claims if claim.location.path in paths or claim.title.split()[-1] in fingerprints]
-
-
-def _still_open(engine: Engine, checkpoint: Checkpoint, claims: list[Claim]) -> list[Finding]:
+def _record(engine: Engine, checkpoint: Checkpoint, claims: Sequence[Claim]) -> list[Finding]:
     """Store the secrets, so that the owner can dismiss them; return those that are not dismissed."""
-    new = set(map(_secret, claims))
+    new = set(map(_identity, claims))
     run = Run(checkpoint.id, SECRETS, "complete", claims=len(claims), id=digest(checkpoint.id, SECRETS))
     recording.record(engine, checkpoint, run, claims)
     return [
         finding
         for finding in findings.of_change(engine, checkpoint)
-        if finding.reviewer == SECRETS and _secret(finding) in new and gate.stands(finding)
+        if finding.reviewer == SECRETS and _identity(finding) in new and gate.stands(finding)
     ]
 
 
-def _secret(claim: Claim) -> tuple[str, str]:
-    """Tells one secret from another across commits: a key by the fingerprint in its title, a file by its path."""
-    return claim.title, claim.location.path if claim.rule == "secret-file" else ""
+def _less_allowed(engine: Engine, outcome: Outcome) -> Outcome:
+    with _noting_failure(outcome):
+        outcome.leaks = [leak for leak in outcome.leaks if not leaks.is_allowed(engine, leak.secret)]
+    return outcome
+
+
+def _identity(claim: Claim) -> tuple[str, str]:
+    """Tells one secret from another across commits: a key by the fingerprint in its title, a file by its path too."""
+    return claim.title, claim.location.path if claim.rule == SECRET_FILE else ""
