@@ -18,6 +18,7 @@ from cervello_tui.domain.bisection import Purpose, Result
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.sandbox.process import scratch_directory
 
+RUNNING_ALREADY = "This bisect is running already. Watch it in the workbench's Bisect tab."
 #: A watcher holds the lock for an instant, so one failure to take it means nothing.
 _LOCK_ATTEMPTS = 50
 
@@ -49,7 +50,7 @@ class Channel:
                     break
                 time.sleep(0.01)
             else:
-                raise CervelloError("This bisect is running already. Watch it in the workbench's Bisect tab.")
+                raise CervelloError(RUNNING_ALREADY)
             # A scratch directory outlives its run only where the whole machine went down.
             if left := self._scratch():
                 shutil.rmtree(left, ignore_errors=True)
@@ -70,6 +71,9 @@ class Channel:
         except FileNotFoundError:
             pass
         return False
+
+    def remove(self) -> None:
+        self._lock.unlink(missing_ok=True)
 
     def publish(self, workers: Sequence[Worker]) -> None:
         if scratch := self._scratch():

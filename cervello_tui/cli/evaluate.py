@@ -1,5 +1,6 @@
 """`cervello eval`."""
 
+import shutil
 import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -91,14 +92,13 @@ def run(choices: "Choices", runs: bool, output_format: str, **chosen: Any) -> No
 
 def _tell_progress(progress: "Progress") -> None:
     _clear_progress()
-    if not progress.total:
-        return tell(f"{progress.message}.")
     text = one_line(f"[{progress.done}/{progress.total}] {money(progress.spent)} spent · {progress.message}")
-    if not sys.stderr.isatty():
-        return tell(text)
-    from shutil import get_terminal_size
-
-    return click.echo(text[: get_terminal_size().columns - 1], err=True, nl=False)
+    if not progress.total:
+        tell(f"{progress.message}.")
+    elif sys.stderr.isatty():
+        click.echo(text[: shutil.get_terminal_size().columns - 1], err=True, nl=False)
+    else:
+        tell(text)
 
 
 def _clear_progress() -> None:
@@ -132,11 +132,11 @@ def _say_report(found: "Report", output_format: str, runs: bool) -> None:
     if output_format == "json":
         for caution in cautions(found):
             tell(caution)
-        return say_json(report_json(found))
+        say_json(report_json(found))
+        return
     say_sections(sections(found, runs=runs or output_format == "markdown"), output_format)
     if output_format == "text" and not runs and found.compared:
         tell("\nEach run's misses and noise: `cervello eval report --runs`, or the workbench's Eval tab.")
-    return None
 
 
 @command.command("list")
@@ -215,8 +215,9 @@ def add(
     for notice in added.notices:
         tell(notice)
     if output_format == "json":
-        return say_json({"case": added.id, "path": str(added.folder), "defects": len(added.defects)})
+        say_json({"case": added.id, "path": str(added.folder), "defects": len(added.defects)})
+        return
     kind = f"with {count(len(added.defects), 'defect')}" if added.defects else "a clean control"
     say(f"Added {added.id}, {kind}: {added.folder}")
-    allow = " --allow-heldout" * (split == "heldout")
-    return tell(f"Run it with `cervello eval run --corpus {shlex.quote(corpus)}{allow}`.")
+    allow = " --allow-heldout" if split == "heldout" else ""
+    tell(f"Run it with `cervello eval run --corpus {shlex.quote(corpus)}{allow}`.")

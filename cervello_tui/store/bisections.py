@@ -33,6 +33,12 @@ def latest_with_key(store: Store, key: str) -> Bisection | None:
     return next(iter(_load(store, _newest_first().where(BISECTION.c.key == key).limit(1))), None)
 
 
+def drop(store: Store, bisection: str) -> None:
+    with store.transaction():
+        store.run(OBSERVATION.delete().where(OBSERVATION.c.bisection == bisection))
+        store.run(BISECTION.delete().where(BISECTION.c.id == bisection))
+
+
 def observe(store: Store, bisection: str, observation: Observation) -> None:
     store.insert(OBSERVATION, [{"bisection": bisection} | asdict(observation)])
 

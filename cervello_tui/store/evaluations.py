@@ -12,7 +12,7 @@ from cervello_tui.domain.change import Checkpoint, FileChange
 from cervello_tui.domain.evaluation import Attempt, Case, Configuration, Defect, Evaluation
 from cervello_tui.domain.finding import Claim, Evidence, Location
 from cervello_tui.domain.spend import Usage
-from cervello_tui.store.database import Store
+from cervello_tui.store.database import Store, among
 
 EVALUATION = Table("evaluation")
 ATTEMPT = Table("eval_attempt")
@@ -43,10 +43,16 @@ def attempts(store: Store, evaluation: str) -> list[Attempt]:
     return [_attempt(json.loads(answer)) for (answer,) in store.rows(query)]
 
 
-def version(store: Store) -> tuple[int, int]:
-    """Changes whenever an evaluation or an answer is stored."""
-    plans, answers = (store.value(table.select(fn.MAX(table.c.rowid))) or 0 for table in (EVALUATION, ATTEMPT))
-    return plans, answers
+def drop(store: Store, evaluation: str) -> None:
+    with store.transaction():
+        store.run(ATTEMPT.delete().where(ATTEMPT.c.evaluation == evaluation))
+        store.run(EVALUATION.delete().where(EVALUATION.c.id == evaluation))
+
+
+def version(store: Store) -> object:
+    """Changes whenever an evaluation or an answer is stored or dropped."""
+    plans = EVALUATION.select(fn.MAX(EVALUATION.c.rowid), fn.COUNT(EVALUATION.c.id))
+    return store.rows(plans), store.value(ATTEMPT.select(fn.MAX(ATTEMPT.c.rowid)))
 
 
 def save_change(store: Store, case: Case, checkpoint: Checkpoint) -> None:
@@ -66,6 +72,12 @@ def load_change(store: Store, case: Case) -> Checkpoint:
     query = FILE.select(FILE.c.facts, FILE.c.body).where(FILE.c.fingerprint == case.fingerprint).order_by(FILE.c.path)
     files = (FileChange(**json.loads(facts), body=partial(zlib.decompress, body)) for facts, body in store.rows(query))
     return Checkpoint(None, None, case.id, tuple(files))
+
+
+def drop_unused_changes(store: Store) -> None:
+    with store.transaction():
+        used = {case.fingerprint for evaluation in recent(store) for case in evaluation.cases}
+        store.run(FILE.delete().where(~among(FILE.c.fingerprint, used)))
 
 
 def _select(store: Store, where: ColumnBase, limit: int | None) -> list[Evaluation]:

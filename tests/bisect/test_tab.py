@@ -129,3 +129,16 @@ async def test_b_on_a_verified_finding_bisects_with_its_test(project, tmp_path, 
 
 def test_the_last_open_commit_stays_in_sight_on_a_narrow_screen():
     assert scaled("g" * 300 + "o" + "b" * 211, 10) == "gggggobbbb"
+
+
+async def test_the_shown_bisect_can_be_pruned(project):
+    regression(project)
+    async with workbench(project) as ui:
+        await ui.press("3", "enter")
+        await ui.until("Give a command")
+        await ui.press(*"true", "enter")
+        await ui.until("BAD (HEAD) passes")
+        await asyncio.to_thread(project.run, "prune", "--older-than", 0, "--bisects")
+        await ui.until("No bisect has run here")
+        await asyncio.to_thread(bisect, project, CHECK)
+        await ui.until("First bad commit")

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from cervello_tui.engine.evaluation import evaluating
@@ -45,3 +47,15 @@ async def test_an_evaluation_starts_from_the_empty_tab_and_a_later_one_takes_its
         await ui.until("1 run of static checks")
         await ui.press("A", "down", "enter")
         await ui.until("3 runs of static checks")
+
+
+async def test_a_failure_to_load_the_evaluation_is_a_message(project, monkeypatch):
+    project.commit({"a.py": "x = 1\n"})
+    monkeypatch.delattr("cervello_tui.engine.evaluation.evaluating")
+    monkeypatch.setitem(sys.modules, "cervello_tui.engine.evaluation.evaluating", None)
+    async with workbench(project) as ui:
+        await ui.press("4", "R", "enter")
+        await ui.until("ModuleNotFoundError")
+        await ui.press("R")
+        await ui.until("The static checks (free)")
+        ui.app.say()

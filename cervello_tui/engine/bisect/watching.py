@@ -105,6 +105,10 @@ def observed(engine: Engine, bisection: Bisection) -> int:
     return len(bisections.observations(engine.store, bisection.id))
 
 
+def find(engine: Engine, id: str) -> Bisection | None:
+    return next(iter(bisections.starting(engine.store, id)), None)
+
+
 def get(engine: Engine, prefix: str) -> Bisection:
     """The bisection whose id starts so. With no prefix, the latest."""
     found = bisections.starting(engine.store, prefix.strip().lower())
@@ -128,6 +132,7 @@ class Watcher:
         try:
             self._history, commits = bisecting.history(engine, bisection)
         except GitError:
+            # Its commits are gone, which `look` says.
             return
         outside = self._history.parents.keys() - self._history.range
         commits += engine.repo.commits("--no-walk", *sorted(outside)[:1000])

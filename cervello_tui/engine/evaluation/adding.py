@@ -84,12 +84,14 @@ def _defects(engine: Engine, checkpoint: Checkpoint, standing: list[Finding]) ->
     defects = []
     for records in known_defects(metrics.history_of_change(engine.store, checkpoint.id, standing)):
         if group := [real[record.id] for record in records if record.id in real]:
-            best = min(
-                group, key=lambda each: (each.category == "other", each.location.end_line - each.location.start_line)
-            )
+            best = min(group, key=_vagueness)
             description = one_line(f"{best.title.rstrip('.')}. {best.explanation}")
             defects.append(Defect(best.location, None if best.category == "other" else best.category, description))
     return sorted(defects, key=lambda defect: defect.location)
+
+
+def _vagueness(finding: Finding) -> tuple[bool, int]:
+    return finding.category == "other", finding.location.end_line - finding.location.start_line
 
 
 def _write(engine: Engine, checkpoint: Checkpoint, defects: list[Defect], root: Path, folder: Path) -> None:

@@ -1,13 +1,11 @@
 """Runs each case × configuration × repeat through the real review, each with a store of its own."""
 
 import asyncio
-import fcntl
 import json
 import shutil
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from importlib import import_module
 from pathlib import Path
@@ -16,14 +14,13 @@ from typing import NamedTuple, cast
 from cervello_tui import __version__
 from cervello_tui.config import Strategy
 from cervello_tui.domain.clock import local_time, now
-from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.evaluation import Attempt, Case, Configuration, Evaluation
 from cervello_tui.domain.finding import Claim
 from cervello_tui.domain.spend import Usage, money
 from cervello_tui.domain.text import count, digest
 from cervello_tui.engine import models
 from cervello_tui.engine.core import Choices, Engine
-from cervello_tui.engine.evaluation import planning, reporting
+from cervello_tui.engine.evaluation import planning, reporting, under_way
 from cervello_tui.engine.evaluation.planning import Plan
 from cervello_tui.engine.evaluation.staging import Stage, stage_all
 from cervello_tui.engine.review import reviewing
@@ -33,17 +30,18 @@ from cervello_tui.providers.names import canonical
 from cervello_tui.sandbox.process import scratch_directory
 from cervello_tui.store import evaluations, runs
 
-HELDOUT_LOG = "heldout.jsonl"
+_HELDOUT_LOG = "heldout.jsonl"
 #: Runs at once. Ollama answers one call at a time, so a second run would only add its wait to the latency.
 _JOBS = {"anthropic": 4, "command": 2, "ollama": 1, "": 2}
 
 
 class Progress(NamedTuple):
-    done: int
-    total: int
-    #: Dollars, toward this command's cap.
-    spent: float
     message: str
+    done: int = 0
+    #: 0 before the runs start.
+    total: int = 0
+    #: Dollars, toward this command's cap.
+    spent: float = 0.0
 
 
 Listener = Callable[[Progress], object]
@@ -63,26 +61,25 @@ async def run(engine: Engine, plan: Plan, on_progress: Listener = lambda _: None
     settings = await _settings(engine, askers)
     agreed = {name for name, asker in askers.items() if models.agreed(asker, name)}
     evaluation = Evaluation(tuple(source.case for source in sources), configurations, plan.repeat, settings)
-    with _alone(engine, evaluation), scratch_directory() as scratch:
-        on_progress(Progress(0, 0, 0.0, f"Laying out {count(len(sources), 'case')}"))
+    with under_way.locked(engine, evaluation), scratch_directory() as scratch:
+        on_progress(Progress(f"Laying out {count(len(sources), 'case')}"))
         stages, unavailable = await stage_all(engine, sources, scratch)
         evaluation = replace(evaluation, unavailable=unavailable)
         if not plan.fresh and (earlier := _unfinished(engine, evaluation)):
             evaluation = replace(evaluation, id=earlier.id)
-            on_progress(
-                Progress(0, 0, 0.0, f"Resuming the evaluation of {local_time(earlier.at)}; --fresh starts anew")
-            )
+            on_progress(Progress(f"Resuming the evaluation of {local_time(earlier.at)}; --fresh starts anew"))
         else:
-            shutil.rmtree(_under_way(engine, evaluation), ignore_errors=True)
+            under_way.discard(engine, evaluation)
         evaluation = replace(evaluation, heldout_runs=log_heldout(engine, evaluation, "eval run"))
+        # First, since a prune drops the changes that no stored evaluation has.
+        evaluations.save(engine.store, evaluation)
         for case in evaluation.cases:
             if case.id in stages:
                 evaluations.save_change(engine.store, case, stages[case.id].checkpoint)
-        evaluations.save(engine.store, evaluation)
         runner = _Runner(engine, evaluation, stages, agreed, on_progress)
         await runner.run_all(plan.jobs)
         if not runner.capped:
-            shutil.rmtree(_under_way(engine, evaluation), ignore_errors=True)
+            under_way.discard(engine, evaluation)
     if runner.capped:
         evaluation = replace(evaluation, stopped=f"The spending cap of {money(engine.budget.cap)} stopped it.")
         evaluations.save(engine.store, evaluation)
@@ -105,29 +102,9 @@ async def _settings(engine: Engine, askers: Mapping[str, Engine]) -> dict[str, s
     return settings
 
 
-@contextmanager
-def _alone(engine: Engine, evaluation: Evaluation) -> Iterator[None]:
-    """A second command would take a running evaluation for an interrupted one, and pay for its runs again."""
-    folder = engine.store.directory / "locks"
-    folder.mkdir(exist_ok=True)
-    with (folder / f"eval-{evaluation.key}").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise CervelloError(
-                "The same evaluation is running already. `cervello eval report` shows how far it is."
-            ) from None
-        yield
-
-
 def _unfinished(engine: Engine, evaluation: Evaluation) -> Evaluation | None:
     earlier = evaluations.latest_like(engine.store, evaluation)
     return earlier if earlier and pending(evaluation, evaluations.attempts(engine.store, earlier.id)) else None
-
-
-def _under_way(engine: Engine, evaluation: Evaluation) -> Path:
-    """Holds each run's own store until the run ends, so that a stopped one keeps the answers that were paid for."""
-    return engine.store.directory / "eval-runs" / evaluation.key
 
 
 def log_heldout(engine: Engine, evaluation: Evaluation, command: str) -> int:
@@ -143,7 +120,7 @@ def log_heldout(engine: Engine, evaluation: Evaluation, command: str) -> int:
         "repeat": evaluation.repeat,
         "cases": cases,
     }
-    path = engine.store.directory / HELDOUT_LOG
+    path = engine.store.directory / _HELDOUT_LOG
     with path.open("a", encoding="utf-8") as log:
         log.write(json.dumps(entry) + "\n")
     return path.read_bytes().count(b"\n")
@@ -192,7 +169,7 @@ class _Runner:
             configuration, case, repeat = queue.popleft()
             if configuration.model in self.capped:
                 continue
-            directory = _under_way(self.engine, self.evaluation) / digest(configuration.name, case.id, repeat)
+            directory = under_way.folder(self.engine, self.evaluation) / digest(configuration.name, case.id, repeat)
             if attempt := await self._attempt(configuration, case, repeat, directory):
                 evaluations.add_attempt(self.engine.store, self.evaluation.id, attempt)
                 shutil.rmtree(directory, ignore_errors=True)
@@ -200,7 +177,7 @@ class _Runner:
             else:
                 self.capped.add(configuration.model)
             said = f"{case.id}, {configuration.name}: {attempt.outcome if attempt else 'stopped by the cap'}"
-            self.on_progress(Progress(self.done, self.total, self.engine.budget.spent, said))
+            self.on_progress(Progress(said, self.done, self.total, self.engine.budget.spent))
 
     async def _attempt(self, configuration: Configuration, case: Case, repeat: int, directory: Path) -> Attempt | None:
         """None where the cap stopped it."""
@@ -221,13 +198,13 @@ class _Runner:
         # Opened before the clock starts: making a store is no part of a review's latency.
         store = there.store
         store.sync_lazily()
-        before = sum(run.usage.seconds for run in runs.load(store))
+        earlier_sittings = sum(run.usage.seconds for run in runs.load(store))
         started = time.monotonic()
         try:
             review = await reviewing.review(there, stage.checkpoint, seed=seed, model=model, static=not model)
         finally:
             store.close()
-        seconds = before + time.monotonic() - started
+        seconds = earlier_sittings + time.monotonic() - started
         if review.capped:
             return None
         found = (*review.findings, *review.hidden)

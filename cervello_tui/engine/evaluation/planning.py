@@ -86,7 +86,6 @@ def _variants(engine: Engine, given: Sequence[str]) -> dict[str, str | None]:
         if not path.is_file():
             raise CervelloError(f"{name} is not a file. --guidelines takes a file, `{NONE}` or `{BASE}`.")
         unique = names.count(path.name) == 1 and path.name not in (NONE, BASE)
-        variants[path.name if unique else name] = models.guidelines(
-            replace(engine, choices=Choices(guidelines=path)), _NO_CHANGE
-        )
+        text = models.guidelines(replace(engine, choices=Choices(guidelines=path)), _NO_CHANGE)
+        variants[path.name if unique else name] = text
     return variants or {"": None}

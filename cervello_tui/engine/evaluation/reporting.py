@@ -22,6 +22,12 @@ def version(engine: Engine) -> object:
     return evaluations.version(engine.store)
 
 
+def picked_or_latest(engine: Engine, id: str | None) -> Evaluation | None:
+    """The one that was picked may have been pruned since."""
+    found = evaluations.recent(engine.store, id or "", 1) or recent(engine, 1)
+    return found[0] if found else None
+
+
 def get(engine: Engine, prefix: str | None = None) -> Evaluation:
     """The evaluation whose id starts so, or the latest."""
     found = evaluations.recent(engine.store, (prefix or "").strip().lower(), 2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from cervello_tui.domain.bisection import Bisection
@@ -38,14 +39,16 @@ class Follower:
         self._look_again = self._looking
         if not self._looking:
             self._looking = True
-            self._workbench.background.call(self._read, self._arrived, self._failed)
+            read, arrived = partial(self._read, self.wanted), partial(self._arrived, self.wanted)
+            self._workbench.background.call(read, arrived, self._failed)
 
-    def _read(self) -> Sight:
+    def _read(self, wanted: str | None) -> Sight:
         engine = self._workbench.engine
         listed = tuple((run, live or run.id in self.own) for run, live in watching.recent(engine))
         if not listed:
             return Sight()
-        shown = watching.get(engine, self.wanted) if self.wanted else listed[0][0]
+        # The wanted one may have been pruned.
+        shown = (wanted and watching.find(engine, wanted)) or listed[0][0]
         if not self._watcher or self._watcher.id != shown.id:
             self._watcher = Watcher(engine, shown)
         progress = self._watcher.look()
@@ -56,11 +59,11 @@ class Follower:
             self._culprit = explaining.culprit(engine, commit) if commit in progress.commits else None
         return Sight(listed, progress, self._culprit)
 
-    def _arrived(self, sight: Sight) -> None:
+    def _arrived(self, wanted: str | None, sight: Sight) -> None:
         self._looking = False
         if self._look_again:
             self.look()
-        if not self.wanted or (sight.progress and sight.progress.bisection.id == self.wanted):
+        if wanted == self.wanted:
             self._on_sight(sight)
 
     def _failed(self, message: str) -> None:

@@ -109,11 +109,14 @@ class Funnel(Canvas):
             for index in range(stage.size - 1):
                 cells[stages.columns_of(index, stage.size, span)[-1]] = (" ", PLAIN)
         # The ends, and whatever else lies outside the range, are marked beside the bar.
-        ends: list[Part] = [(" ", PLAIN), (" ", PLAIN)]
+        before = after = (" ", PLAIN)
         for commit, probe in progress.probes(stage.number).items():
             mark, place = sign(probe.result, palette, progress.hangs), stage.places[commit]
-            if place is None or commit == progress.bisection.bad:
-                ends[commit == progress.bisection.bad] = mark
+            if commit == progress.bisection.bad:
+                after = mark
+                continue
+            if place is None:
+                before = mark
                 continue
             own = stages.columns_of(place, len(stage.cells), span)
             label = [mark]
@@ -123,7 +126,7 @@ class Funnel(Canvas):
             cells[start : start + len(label)] = label
         runs = [("".join(text for text, _ in run), style) for style, run in groupby(cells, key=lambda cell: cell[1])]
         numbers = [(f"{stage.number:>3}", palette.muted), (f"{stage.size:>7,} ", BOLD)]
-        return [*numbers, ends[0], (" ", PLAIN), *runs, (" ", PLAIN), ends[1]]
+        return [*numbers, before, (" ", PLAIN), *runs, (" ", PLAIN), after]
 
 
 def _magnifier(letters: str) -> str:

@@ -34,6 +34,7 @@ from cervello_tui.tui.tab import Tab
 from cervello_tui.tui.text_pane import TextPane
 
 _FRAME_SECONDS = 0.1
+_NO_CULPRIT = "This bisect has not named a culprit."
 
 
 class BisectTab(Tab):
@@ -85,14 +86,14 @@ class BisectTab(Tab):
     def on_mount(self) -> None:
         self._frames = self.set_interval(_FRAME_SECONDS, self._frame, pause=True)
 
-    def on_resize(self) -> None:
-        self._paint()
+    async def on_resize(self) -> None:
+        await self.workbench.attempt(self._paint)
 
     async def on_input_submitted(self) -> None:
         await self.workbench.attempt(self.action_bisect_start)
 
-    def on_line_list_clicked(self) -> None:
-        self._step(0)
+    async def on_line_list_clicked(self) -> None:
+        await self.workbench.attempt(self._step, 0)
 
     def handler(self, action_id: str) -> Callable[[], object]:
         return DiffKeys(self.diff).handler(action_id) or super().handler(action_id)
@@ -124,7 +125,10 @@ class BisectTab(Tab):
             self.diff.show(sight.culprit)
             if sight.culprit and sight.culprit.files:
                 DiffKeys(self.diff).action_next_hunk()
-        (self._frames.resume if any(live for _, live in sight.listed) else self._frames.pause)()
+        if any(running for _, running in sight.listed):
+            self._frames.resume()
+        else:
+            self._frames.pause()
         self._paint()
 
     def _paint(self) -> None:
@@ -134,7 +138,7 @@ class BisectTab(Tab):
         self._top.display = bool(progress)
         self.runs.display = self.size.width >= 130 and len(self.runs.items) > 1
         room = self.size.height * (5 if running else 4) // 10
-        self._top.styles.height = max(self.funnel.height_within(room), min(room, 6) * self.runs.display)
+        self._top.styles.height = max(self.funnel.height_within(room), min(room, 6) if self.runs.display else 0)
         self.runs.heading = [(" Bisects", BOLD)], [(f"{len(self.runs.items)} ", palette.muted)]
         self.worker_cards.display, self._result.display = running, not running
         self.diff.display = bool(self.diff.checkpoint)
@@ -155,8 +159,8 @@ class BisectTab(Tab):
         if not (progress := self.progress):
             return [[("No bisect has run here", self.palette.muted)]]
         bisection = progress.bisection
-        items = [list(verdict.run_row(bisection, progress.running, self.palette)[0][:1])]
-        items[0].append((f" {wording.outcome(bisection, progress.running)}", BOLD))
+        outcome = wording.outcome(bisection, progress.running)
+        items = [[verdict.run_sign(bisection, progress.running, self.palette), (f" {outcome}", BOLD)]]
         if self.runs.index is not None:
             items.append([(f"bisect {self.runs.index + 1} of {len(self.runs.items)}", PLAIN)])
         items.append([(count(len(progress.observations), "run"), PLAIN)])
@@ -226,7 +230,7 @@ class BisectTab(Tab):
     @property
     def _culprit(self) -> str:
         if not (commit := self._shown.bisection.first_bad):
-            raise CervelloError("This bisect has not named a culprit.")
+            raise CervelloError(_NO_CULPRIT)
         return commit
 
     def action_bisect_start(self) -> None:
@@ -262,7 +266,9 @@ class BisectTab(Tab):
 
     async def action_bisect_hypotheses(self) -> None:
         bisection, engine = self._shown.bisection, self.engine
-        if not self._culprit or bisection.id in self._asking:
+        if not bisection.first_bad:
+            raise CervelloError(_NO_CULPRIT)
+        if bisection.id in self._asking:
             return
         if not (model := models.chosen(engine, "model")):
             raise CervelloError("Hypotheses need a model. Choose one in Triage, or start with --model.")

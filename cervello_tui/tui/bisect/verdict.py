@@ -83,8 +83,11 @@ def _hypotheses(bisection: Bisection, palette: Palette, key_of: Callable[[str], 
     return said[:-1]
 
 
+def run_sign(bisection: Bisection, running: bool, palette: Palette) -> Part:
+    return ("●", palette.accent) if running else sign("pass" if bisection.first_bad else "skip", palette)
+
+
 def run_row(bisection: Bisection, running: bool, palette: Palette) -> RowParts:
-    mark = ("●", palette.accent) if running else sign("pass" if bisection.first_bad else "skip", palette)
-    outcome = wording.outcome(bisection, running)
+    mark, outcome = run_sign(bisection, running, palette), wording.outcome(bisection, running)
     left = [mark, (f" {outcome:<15}", PLAIN), (f" {bisection.plan.check}", palette.muted)]
     return left, [(f" {local_time(bisection.at)[5:]} ", palette.muted)]

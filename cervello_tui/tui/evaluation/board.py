@@ -16,7 +16,8 @@ from cervello_tui.tui.metrics.drawing import interval_bar, padded
 from cervello_tui.tui.palette import BOLD, Palette
 
 _FIGURES, _COUNTS, _NOISE, _COST = 14, 9, 8, 18
-_LEAST_BAR, _MOST_BAR = 6, 31
+_LEAST_BAR, _FAIR_BAR, _MOST_BAR = 6, 10, 31
+_LEAST_NAME = 14
 
 
 class Entry(NamedTuple):
@@ -46,14 +47,16 @@ class Columns(NamedTuple):
 
     @classmethod
     def fitting(cls, rows: Sequence[Row], width: int) -> "Columns":
-        name = min(max([14, *(len(_label(row)) for row in rows)]) + 2, width - 2 * (_FIGURES + _LEAST_BAR + 1))
+        longest = max([_LEAST_NAME, *(len(_label(row)) for row in rows)])
+        name = min(longest + 2, width - 2 * (_FIGURES + _LEAST_BAR + 1))
         spare = width - name - 2 * (_FIGURES + 1)
-        extras = []
+        # Each further column, in this order, is shown if it leaves both bars a fair width.
+        taken = []
         for size in (2 * _COUNTS, _NOISE, _COST):
-            fits = spare - size >= 2 * (_LEAST_BAR + 4)
-            extras.append(size * fits)
-            spare -= size * fits
-        return cls(max(name, 8), max(_LEAST_BAR, min(_MOST_BAR, spare // 2)), extras[0] // 2, *extras[1:])
+            taken.append(size if spare - size >= 2 * _FAIR_BAR else 0)
+            spare -= taken[-1]
+        counts, noise, cost = taken
+        return cls(max(name, 8), max(_LEAST_BAR, min(_MOST_BAR, spare // 2)), counts // 2, noise, cost)
 
 
 def _label(row: Row) -> str:
@@ -63,8 +66,9 @@ def _label(row: Row) -> str:
 def heading(columns: Columns) -> RowParts:
     measure = columns.bar + 1 + _FIGURES + columns.counts
     left = f" {'Configuration':<{columns.name}}{'Precision':<{measure}}{'Recall':<{measure}}"
-    right = f"{'Noise':>{_NOISE}}" * bool(columns.noise) + f"{'p50':>8}{'Cost':>9} " * bool(columns.cost)
-    return [(left, BOLD)], [(right, BOLD)]
+    noise = f"{'Noise':>{_NOISE}}" if columns.noise else ""
+    cost = f"{'p50':>8}{'Cost':>9} " if columns.cost else ""
+    return [(left, BOLD)], [(noise + cost, BOLD)]
 
 
 def parts(entry: Entry, columns: Columns, palette: Palette) -> RowParts:

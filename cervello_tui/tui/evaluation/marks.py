@@ -56,7 +56,7 @@ def tally(run: GradedRun, palette: Palette) -> list[Part]:
 
 
 def run_row(run: GradedRun, name: str, palette: Palette) -> RowParts:
-    kind = "control: " * (not run.case.defects)
+    kind = "" if run.case.defects else "control: "
     left = [(f"{name}  ", PLAIN), (kind + one_line(run.case.summary), palette.muted)]
     return left, [(" ", PLAIN), *tally(run, palette)]
 

@@ -64,9 +64,9 @@ class RunView(Container):
         problems = [[(f"{self._run.attempt.outcome}: {each}", palette.red)] for each in self._run.attempt.problems]
         self.detail.show([*problems, *marks.mark_detail(mark, self._run, palette)], keep_place=not move)
 
-    def on_line_list_clicked(self, event: LineList.Clicked) -> None:
+    async def on_line_list_clicked(self, event: LineList.Clicked) -> None:
         event.stop()
-        self.follow()
+        await self.list.workbench.attempt(self.follow)
 
     def _row(self, mark: Mark, width: int) -> RowParts:
         return marks.mark_row(mark, width, self.list.palette)

@@ -1,8 +1,7 @@
 """The Eval tab: a scoreboard over the selected configuration's runs. Enter opens a run's diff."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -10,7 +9,6 @@ from textual.containers import Container
 from cervello_tui.domain.clock import local_time
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.evaluation import Evaluation
-from cervello_tui.domain.spend import money
 from cervello_tui.domain.text import count
 from cervello_tui.engine.evaluation import reporting
 from cervello_tui.evaluation import sentences
@@ -20,14 +18,12 @@ from cervello_tui.tui.actions import Action
 from cervello_tui.tui.canvas import Part
 from cervello_tui.tui.diff.keys import DIFF_ACTIONS
 from cervello_tui.tui.evaluation import board, marks, summary
+from cervello_tui.tui.evaluation.launcher import Launcher
 from cervello_tui.tui.evaluation.run_view import RunView
 from cervello_tui.tui.line_list import LineList, RowParts
 from cervello_tui.tui.palette import BOLD, PLAIN
 from cervello_tui.tui.tab import Tab
 from cervello_tui.tui.text_pane import TextPane, wrap
-
-if TYPE_CHECKING:
-    from cervello_tui.tui.evaluation.launcher import Launcher
 
 _FAR = 10**9
 
@@ -67,6 +63,7 @@ class EvalTab(Tab):
         side = Container(self.facts, self.detail, id="eval-side")
         self.overview = Container(self.board, self.verdict, Container(self.runs, side, id="eval-lower"))
         self.run_view = RunView()
+        self.launcher = Launcher(self.workbench)
         self.overview.display = self.welcome.display = False
         #: The evaluation that the owner picked. With none, the tab follows the latest.
         self._picked: str | None = None
@@ -87,8 +84,8 @@ class EvalTab(Tab):
             self.workbench.background.call(self._load, partial(self._arrived, wanted), partial(self._failed, wanted))
 
     def _load(self) -> Report | None:
-        found = [reporting.get(self.engine, self._picked)] if self._picked else reporting.recent(self.engine, 1)
-        return reporting.report_of(self.engine, found[0]) if found else None
+        evaluation = reporting.picked_or_latest(self.engine, self._picked)
+        return reporting.report_of(self.engine, evaluation) if evaluation else None
 
     def _arrived(self, version: object, report: Report | None) -> None:
         self._loaded, self._loading = version, False
@@ -116,8 +113,8 @@ class EvalTab(Tab):
 
     # Painting
 
-    def on_resize(self) -> None:
-        self._paint()
+    async def on_resize(self) -> None:
+        await self.workbench.attempt(self._paint)
 
     def _paint(self) -> None:
         report, row, palette = self.report, self.row, self.palette
@@ -131,9 +128,8 @@ class EvalTab(Tab):
         width, height = self.size
         entries = board.entries(report.rows, row, every_chance=2 * len(report.rows) < height // 3 + 2)
         self.board.heading = board.heading(board.Columns.fitting(report.rows, width - 1))
-        self.board.show(
-            entries, next(at for at, entry in enumerate(entries) if entry.row is row and entry.kind == "score")
-        )
+        selected = next(at for at, entry in enumerate(entries) if entry.row is row and entry.kind == "score")
+        self.board.show(entries, selected)
         self.board.styles.height = min(len(entries) + 1, max(4, height * 2 // 5))
         said = summary.verdict(report, palette)
         self.verdict.show(said, keep_place=True)
@@ -163,9 +159,8 @@ class EvalTab(Tab):
 
     def status(self) -> list[list[Part]]:
         items: list[list[Part]] = []
-        if "launcher" in vars(self) and self.launcher.running and (progress := self.launcher.progress):
-            done = f"{progress.done}/{progress.total} runs, {money(progress.spent)} spent"
-            items.append([(done if progress.total else progress.message, self.palette.accent + BOLD)])
+        if self.launcher.running:
+            items.append([(self.launcher.progress, self.palette.accent + BOLD)])
         if self.report and self.row:
             evaluation, scored = self.report.evaluation, self.row.quality
             if not board.Columns.fitting(self.report.rows, self.size.width - 1).counts:
@@ -185,10 +180,17 @@ class EvalTab(Tab):
             return self.run_view.keys.handler(action_id) or (lambda: None)
         # On the scoreboard, the diff's motions move among runs and configurations.
         half = max(1, self.runs.size.height // 2)
-        rows = {"line_down": 1, "line_up": -1, "half_page_down": half, "half_page_up": -half}
-        if steps := (rows | {"diff_end": _FAR, "diff_start": -_FAR}).get(action_id):
-            return partial(self._step, steps)
-        return partial(self._turn, {"scroll_right": 1, "scroll_left": -1}.get(action_id, 0))
+        motions = {
+            "line_down": partial(self._step, 1),
+            "line_up": partial(self._step, -1),
+            "half_page_down": partial(self._step, half),
+            "half_page_up": partial(self._step, -half),
+            "diff_end": partial(self._step, _FAR),
+            "diff_start": partial(self._step, -_FAR),
+            "scroll_right": partial(self._turn, 1),
+            "scroll_left": partial(self._turn, -1),
+        }
+        return motions.get(action_id) or (lambda: None)
 
     def _step(self, rows: int) -> None:
         if self._opened:
@@ -198,19 +200,19 @@ class EvalTab(Tab):
             self._paint_detail()
 
     def _turn(self, by: int) -> None:
-        if by and self.report:
+        if self.report:
             rows = self.report.rows
-            self._select(rows[(next(at for at, row in enumerate(rows) if row is self.row) + by) % len(rows)])
+            selected = next(at for at, row in enumerate(rows) if row is self.row)
+            self._select(rows[(selected + by) % len(rows)])
             if self._opened:
                 self._open()
             self._paint()
 
     def _open(self) -> None:
         if self.row and (run := self.runs.selected):
+            change = reporting.change_of(self.engine, run.case)
+            self.run_view.show(run, f"{self._name_of(run)} · {self.row.name}", change)
             self._opened = True
-            self.run_view.show(
-                run, f"{self._name_of(run)} · {self.row.name}", reporting.change_of(self.engine, run.case)
-            )
 
     def action_eval_open(self) -> None:
         if not self._opened:
@@ -241,9 +243,9 @@ class EvalTab(Tab):
 
     @property
     def _reading(self) -> TextPane:
-        return (
-            self.run_view.detail if self._opened else self.verdict if self.screen.has_class("-narrow") else self.detail
-        )
+        if self._opened:
+            return self.run_view.detail
+        return self.verdict if self.screen.has_class("-narrow") else self.detail
 
     async def action_eval_report(self) -> None:
         if self.report:
@@ -263,17 +265,11 @@ class EvalTab(Tab):
             raise CervelloError("No evaluation has been run here yet.")
         await self.workbench.choose("Evaluations", stored, row, pick)
 
-    @cached_property
-    def launcher(self) -> "Launcher":
-        from cervello_tui.tui.evaluation.launcher import Launcher
-
-        return Launcher(self.workbench)
-
     async def action_eval_run(self) -> None:
         self._picked = None
         await self.launcher.start_or_stop()
 
-    def on_line_list_clicked(self, event: LineList.Clicked) -> None:
+    async def on_line_list_clicked(self, event: LineList.Clicked) -> None:
         if event.source is self.board and self.board.selected:
             self._select(self.board.selected.row)
-        self._paint()
+        await self.workbench.attempt(self._paint)
