@@ -66,7 +66,7 @@ def _quality(row: Row) -> Json:
             "precision": rate_json(scored.chance_precision.rate),
             "recall": rate_json(scored.chance_recall.rate),
         },
-        "runs": {name: row.outcomes[name] for name in ("complete", "incomplete", "failed")} | {"not_run": row.not_run},
+        "runs": row.outcomes,
     }
 
 

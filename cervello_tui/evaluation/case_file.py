@@ -126,7 +126,14 @@ def text_of(codebase: str, summary: str, defects: Sequence[Defect]) -> str:
         lines += ["", "[[defects]]", f"path = {_quoted(path)}", f"start_line = {start}", f"end_line = {end}"]
         lines += [f'category = "{defect.category}"'] if defect.category else []
         lines.append(f"description = {_quoted(defect.description)}")
-    return "\n".join(lines) + "\n"
+    text = "\n".join(lines) + "\n"
+    # A case that cannot be read would stop every run of its corpus.
+    if len(defects) > MAX_DEFECTS or len(text.encode()) > MAX_BYTES:
+        raise CervelloError(
+            f"A case holds at most {MAX_DEFECTS} defects, in 1 MiB, and this change has {len(defects):,}. "
+            "Choose a smaller one, with --commit say."
+        )
+    return text
 
 
 def _quoted(text: str) -> str:

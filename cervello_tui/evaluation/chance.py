@@ -27,12 +27,13 @@ def expected_hits(defects: tuple[Defect, ...], claims: Sequence[Claim], lines: L
 @lru_cache(maxsize=4096)
 def _mean_hits(defects: tuple[Defect, ...], shapes: tuple[tuple[int, Category], ...], lines: Lines) -> float:
     lucky = {shape: _lucky_places(defects, *shape, lines) for shape in set(shapes)}
-    hopeful = [(lucky[shape], shape[1]) for shape in shapes if lucky[shape]]
+    hopeful = [(lucky[length, category], category) for length, category in shapes if lucky[length, category]]
     if len(hopeful) < 2:
         return sum(len(places) / len(lines) for places, _ in hopeful)
     # Findings compete for defects, so the mean is simulated. Only the draws that land near one need matching.
     draw, hits = random.Random(0).random, 0
     for _ in range(DRAWS):
+        # Each finding draws one of the changed lines. Its lucky places stand for the first of those.
         landed = [(places[at], kind) for places, kind in hopeful if (at := int(draw() * len(lines))) < len(places)]
         hits += len(match(defects, landed)) if len(landed) > 1 else len(landed)
     return hits / DRAWS

@@ -1,7 +1,7 @@
 """Finds a corpus's cases, and chooses among them."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cache
@@ -37,42 +37,51 @@ def built_in() -> Path:
 
 def load(corpus: Path, splits: Sequence[Split] = SPLITS, patterns: Sequence[str] = ()) -> list[Source]:
     """The cases of these splits whose ids match a pattern, or all where there is none. Sorted by id."""
+    hashed = cache(tree_digest)
+    return [_source(corpus, folder, hashed) for folder in _chosen(corpus, splits, patterns)]
+
+
+def _chosen(corpus: Path, splits: Sequence[Split], patterns: Sequence[str]) -> list[Path]:
     folders = _folders(corpus)
-    chosen = {id: folder for id, folder in folders.items() if folder.parent.name.lower() in splits}
+    chosen = {id: folder for id, folder in folders.items() if _split_of(folder) in splits}
     for pattern in patterns:
-        if not any(_matches(id, [pattern]) for id in chosen):
-            elsewhere = next((folder.parent.name for id, folder in folders.items() if _matches(id, [pattern])), None)
+        if not any(_matches(id, pattern) for id in chosen):
+            elsewhere = next((folder.parent.name for id, folder in folders.items() if _matches(id, pattern)), None)
             cure = f"It is in {elsewhere}." if elsewhere else f"They are: {', '.join(chosen) or 'none'}."
             raise CervelloError(f"No case of {' or '.join(splits)} matches `{pattern}`. {cure}")
     if not chosen:
         raise CervelloError(f"{corpus} has no case in {' or '.join(splits)}. Choose another --split.")
-    hashed = cache(tree_digest)
-    sources = []
-    for id, folder in chosen.items():
-        if not patterns or _matches(id, patterns):
-            file = case_file.read(folder / case_file.NAME)
-            codebase = corpus / "codebases" / file.codebase if file.codebase else None
-            if codebase and not codebase.is_dir():
-                raise CervelloError(f"The codebase of case {id} is missing: {codebase} is not a folder.")
-            if recipe := file.recipe:
-                fingerprint = digest(recipe.good.sha256, recipe.bad.sha256, recipe.path, recipe.function)
-            else:
-                fingerprint = digest(hashed(codebase), (folder / PATCH).read_bytes())
-            split = next(split for split in SPLITS if split == folder.parent.name.lower())
-            case = Case(id, split, file.summary, fingerprint, tuple(entry.defect for entry in file.defects))
-            sources.append(Source(case, folder, file, codebase))
-    return sources
+    return [folder for id, folder in chosen.items() if any(_matches(id, pattern) for pattern in patterns or ["*"])]
 
 
-def _matches(id: str, patterns: Sequence[str]) -> bool:
-    return any(fnmatch(id.lower(), pattern.lower()) for pattern in patterns)
+def _source(corpus: Path, folder: Path, hashed: Callable[[Path], str]) -> Source:
+    file = case_file.read(folder / case_file.NAME)
+    if recipe := file.recipe:
+        codebase = None
+        fingerprint = digest(recipe.good.sha256, recipe.bad.sha256, recipe.path, recipe.function)
+    else:
+        codebase = corpus / "codebases" / str(file.codebase)
+        if not codebase.is_dir():
+            raise CervelloError(f"The codebase of case {folder.name} is missing: {codebase} is not a folder.")
+        fingerprint = digest(hashed(codebase), (folder / PATCH).read_bytes())
+    defects = tuple(entry.defect for entry in file.defects)
+    return Source(Case(folder.name, _split_of(folder), file.summary, fingerprint, defects), folder, file, codebase)
+
+
+def _split_of(folder: Path) -> Split:
+    for split in SPLITS:
+        if split == folder.parent.name.lower():
+            return split
+    raise CervelloError(f"{folder.parent} is not a split. Put its cases under {', '.join(SPLITS)}.")
+
+
+def _matches(id: str, pattern: str) -> bool:
+    return fnmatch(id.lower(), pattern.lower())
 
 
 def _folders(corpus: Path) -> dict[str, Path]:
     folders: dict[str, Path] = {}
     for folder in sorted(corpus.glob("cases/*/[!.]*/"), key=lambda folder: folder.name):
-        if folder.parent.name.lower() not in SPLITS:
-            raise CervelloError(f"{folder.parent} is not a split. Put its cases under {', '.join(SPLITS)}.")
         if other := folders.get(folder.name):
             raise CervelloError(f"Two cases have one id: {other} and {folder}. Rename one.")
         folders[folder.name] = folder

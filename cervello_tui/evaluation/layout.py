@@ -1,6 +1,7 @@
 """Lays a case out as the reviewer sees it: a repository with one commit, and uncommitted edits. No truth goes in."""
 
 import asyncio
+import codecs
 import os
 import shutil
 from collections.abc import Callable
@@ -56,7 +57,7 @@ def commit_base(directory: Path) -> None:
 
 
 def apply(directory: Path, patch: Path) -> None:
-    data = patch.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    data = patch.read_bytes().removeprefix(codecs.BOM_UTF8)
     # git ends its own header lines with LF, so CRLF there means that the whole file was converted.
     if data.partition(b"\n")[0].endswith(b"\r"):
         data = data.replace(b"\r\n", b"\n")

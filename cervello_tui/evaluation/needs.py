@@ -34,17 +34,21 @@ def seen_in(prompts: Sequence[str], case: Case, files: Files) -> list[Seen]:
 def _shown(prompts: Sequence[str], defect: Defect, need: Location, files: Files) -> tuple[int, int]:
     """Only a request that also shows the defect counts, since each is answered on its own."""
     beside = [prompt for prompt in prompts if any(_holds(prompt, defect.location, files))]
-    return max((sum(_holds(prompt, need, files)) for prompt in beside), default=0), len(_holds("", need, files))
+    shown = max((sum(_holds(prompt, need, files)) for prompt in beside), default=0)
+    return shown, len(_filled_lines(need, files))
 
 
 def _holds(prompt: str, place: Location, files: Files) -> list[bool]:
     """For each line that is not empty, whether the prompt has its whole text, under its own number."""
-    lines = enumerate(files[place.path][place.start_line - 1 : place.end_line], place.start_line)
     return [
-        place.path in prompt and bool(re.search(rf"(?m)^ *{number} [+ \t]*{re.escape(text.strip())}\s*$", prompt))
-        for number, text in lines
-        if text.strip()
+        place.path in prompt and bool(re.search(rf"(?m)^ *{number} [+ \t]*{re.escape(text)}\s*$", prompt))
+        for number, text in _filled_lines(place, files)
     ]
+
+
+def _filled_lines(place: Location, files: Files) -> list[tuple[int, str]]:
+    lines = enumerate(files[place.path][place.start_line - 1 : place.end_line], place.start_line)
+    return [(number, text.strip()) for number, text in lines if text.strip()]
 
 
 @dataclass(frozen=True)
@@ -99,7 +103,7 @@ class Retrieval:
             for seen in each.lacking
         ]
         found = [Section("What the prompts hold", table, [scope])]
-        return found + [Section("What context lacks", lines=lacking)] * bool(lacking)
+        return [*found, Section("What context lacks", lines=lacking)] if lacking else found
 
     def to_json(self) -> dict[str, object]:
         strategies = [

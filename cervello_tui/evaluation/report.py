@@ -4,9 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import get_args
 
 from cervello_tui.domain.evaluation import Attempt, Case, Configuration, Defect, Evaluation
 from cervello_tui.domain.reviewer import is_exploratory
+from cervello_tui.domain.run import Outcome
 from cervello_tui.evaluation.chance import Lines
 from cervello_tui.evaluation.scores import Cost, GradedRun, Quality, cost, graded, quality
 
@@ -27,9 +29,9 @@ class Row:
 
     @property
     def name(self) -> str:
-        return (
-            replace(self.configuration, strategy="verified-only") if self.verified_only else self.configuration
-        ).name
+        if self.verified_only:
+            return replace(self.configuration, strategy="verified-only").name
+        return self.configuration.name
 
     @property
     def brief(self) -> str:
@@ -41,8 +43,10 @@ class Row:
         return is_exploratory(self.configuration.model or "")
 
     @property
-    def outcomes(self) -> Counter[str]:
-        return Counter(run.attempt.outcome for run in self.runs)
+    def outcomes(self) -> dict[str, int]:
+        """How many runs ended in each way."""
+        ended = Counter(run.attempt.outcome for run in self.runs)
+        return {outcome: ended[outcome] for outcome in get_args(Outcome)} | {"not_run": self.not_run}
 
     @property
     def settings(self) -> dict[str, dict[str, list[object]]]:
@@ -113,31 +117,30 @@ def pending(evaluation: Evaluation, attempts: Sequence[Attempt]) -> list[tuple[C
 def build(evaluation: Evaluation, attempts: Sequence[Attempt], lines: Mapping[str, Lines]) -> Report:
     """`lines` has each case's changed lines, for the chance row."""
     cases = {case.id: case for case in evaluation.cases}
-    answers = Counter((attempt.case, attempt.repeat) for attempt in attempts)
+    answers = Counter(map(_slot, attempts))
     shared = {slot for slot, times in answers.items() if times == len(evaluation.configurations)}
     sole_model = len({each.model for each in evaluation.configurations if each.model}) == 1
     rows = []
     for configuration in evaluation.configurations:
         own = [attempt for attempt in attempts if attempt.configuration == configuration.name]
         not_run = len(cases) * evaluation.repeat - len(own)
-        own = sorted(
-            (each for each in own if (each.case, each.repeat) in shared), key=lambda each: (each.case, each.repeat)
-        )
+        own = sorted((each for each in own if _slot(each) in shared), key=_slot)
         for only in (False, True) if configuration.strategy == "verified" else (False,):
             runs = tuple(graded(each, cases[each.case], lines[each.case], verified_only=only) for each in own)
             rows.append(Row(configuration, only, runs, quality(runs), cost(runs), not_run, sole_model))
     compared = {case for case, _ in shared}
+    unfinished = "Not every configuration has attempted it."
     return Report(
         evaluation,
         tuple(sorted(rows, key=lambda row: row.exploratory)),
         tuple(case for case in evaluation.cases if case.id in compared),
-        {
-            id: evaluation.unavailable.get(id, "Not every configuration has attempted it.")
-            for id in cases
-            if id not in compared
-        },
+        {id: evaluation.unavailable.get(id, unfinished) for id in cases if id not in compared},
         len(pending(evaluation, attempts)),
     )
+
+
+def _slot(attempt: Attempt) -> tuple[str, int]:
+    return attempt.case, attempt.repeat
 
 
 def _effect(before: Row, after: Row) -> Effect:
@@ -146,9 +149,13 @@ def _effect(before: Row, after: Row) -> Effect:
         for old, new in zip(before.runs, after.runs, strict=True)
         if old.attempt.outcome == new.attempt.outcome == "complete"
     ]
-    noise = [sum(len(pair[side].grade.noise) for pair in pairs) for side in (0, 1)]
-    found = [
-        Counter((pair[side].case.id, hit.defect) for pair in pairs for hit in pair[side].grade.hits) for side in (0, 1)
-    ]
-    hits = found[0].total(), found[1].total()
-    return Effect(before, after, len(pairs), (noise[0], noise[1]), hits, tuple(found[0] - found[1]))
+    noise_before, found_before = _noise_and_hits([old for old, _ in pairs])
+    noise_after, found_after = _noise_and_hits([new for _, new in pairs])
+    hits = found_before.total(), found_after.total()
+    return Effect(before, after, len(pairs), (noise_before, noise_after), hits, tuple(found_before - found_after))
+
+
+def _noise_and_hits(runs: Sequence[GradedRun]) -> tuple[int, Counter[tuple[str, Defect]]]:
+    """The number of false alarms, and how often each case's defects were found."""
+    found = Counter((run.case.id, hit.defect) for run in runs for hit in run.grade.hits)
+    return sum(len(run.grade.noise) for run in runs), found

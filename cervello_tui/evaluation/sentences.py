@@ -38,8 +38,7 @@ def per_true_positive(row: Row) -> str:
 
 
 def outcomes(row: Row) -> str:
-    runs = {name: row.outcomes[name] for name in ("complete", "incomplete", "failed")} | {"not run": row.not_run}
-    return ", ".join(f"{number:,} {name}" for name, number in runs.items() if number)
+    return ", ".join(f"{number:,} {name.replace('_', ' ')}" for name, number in row.outcomes.items() if number)
 
 
 def scope(report: Report) -> str:
@@ -109,9 +108,8 @@ def effect_text(effect: Effect) -> str:
     (noise, noise_after), (hits, hits_after) = effect.false_alarms, effect.hits
     alarms = f"{count(abs(noise - noise_after), 'false alarm')} {'more' if noise_after > noise else 'fewer'}"
     found = f"{count(abs(hits - hits_after), 'real defect')} {'gained' if hits_after > hits else 'lost'}"
-    lost = f" Found less often: {listed([f'{case} {each.location}' for case, each in effect.lost])}." * bool(
-        effect.lost
-    )
+    places = [f"{case} {defect.location}" for case, defect in effect.lost]
+    lost = f" Found less often: {listed(places)}." if places else ""
     return (
         f"{pair}, over {count(effect.runs, 'run')}: "
         f"{alarms} ({noise:,} → {noise_after:,}), {found} ({hits:,} → {hits_after:,}).{lost} "

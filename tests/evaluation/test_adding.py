@@ -7,7 +7,7 @@ from cervello_tui.domain.finding import Location
 from cervello_tui.engine import labelling
 from cervello_tui.engine.evaluation import adding, evaluating, reporting
 from cervello_tui.engine.evaluation.planning import Plan, Selection
-from cervello_tui.evaluation import corpus
+from cervello_tui.evaluation import case_file, corpus
 from tests.support.project import claim
 
 CODE = "".join(f"value_{number} = {number}\n" for number in range(1, 31))
@@ -75,3 +75,13 @@ def test_a_culprit_becomes_a_case_once_its_defect_is_marked(project):
     labelling.missed(project.engine(), project.capture(commit=culprit), Location("a.py", 1, 1), "Inverted", "logic")
     assert project.json("eval", "add", "--culprit", "--name", "broke")["defects"] == 1
     assert own(project.engine())[0].summary.endswith("Break it")
+
+
+def test_a_change_with_more_defects_than_a_case_holds_is_refused(changed, monkeypatch):
+    monkeypatch.setattr(case_file, "MAX_DEFECTS", 1)
+    engine, checkpoint = changed.engine(), changed.capture()
+    for line in (3, 20):
+        labelling.missed(engine, checkpoint, Location("new.py", line, line))
+    with pytest.raises(CervelloError, match="this change has 2"):
+        adding.add(engine, checkpoint)
+    assert not (engine.store_directory / "corpus").exists()
