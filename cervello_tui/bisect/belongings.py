@@ -77,28 +77,39 @@ def find(repo: Repository, plan: Plan) -> Belongings:
     dependencies = sorted(path for path in outside_git if _is_dependency(root / path))
 
     def own_files(paths: Iterable[Path]) -> list[Path]:
-        apart = {path: {path, *path.parents} for path in paths if (root / path).is_file() or (root / path).is_symlink()}
-        return [path for path, up in apart.items() if up.isdisjoint(dependencies) and "__pycache__" not in path.parts]
+        return [path for path in paths if _is_own_file(root, path, dependencies)]
 
     forced = own_files(file for name in plan.carry for file in _files_under(root, name))
-    unsaved = _paths(repo.read("ls-files", "-z", "--others", "--exclude-standard"))
-    if repo.find_commit("HEAD"):
-        unsaved += _paths(repo.read("diff-index", "-z", "--cached", "--name-only", "--diff-filter=A", "HEAD"))
+    unsaved = _unsaved(repo)
     named = _named_files(root / plan.directory, plan.command)
+    # A file that the command names is carried even if git ignores it, and whatever its size.
     inside = [path.relative_to(root) for path in named if path.is_relative_to(root)]
     asked_for = own_files(path for path in inside if path in unsaved or outside_git & {path, *path.parents})
-    fitting, left_out = _within_limits(root, own_files(unsaved))
-    left_out = [path for path in left_out if path not in {*asked_for, *forced}]
+    fitting, too_much = _within_limits(root, own_files(unsaved))
+    generated = own_files(path for path in outside_git if path.name in VERSION_FILES)
+    new = tuple(sorted({*asked_for, *fitting, *generated} - {*forced}))
+
     notices = []
-    if left_out:
+    if left_out := sorted({*too_much} - {*new, *forced}):
         amount = count(len(left_out), "untracked file")
         notices.append(f"Too much to copy for each run: {amount}, such as {left_out[0]}. Name any needed with --with.")
     tests = [*(root / path for path in asked_for), *(path for path in named if not path.is_relative_to(root))]
     scripts = [path for path in tests if path.suffix in _SCRIPT_SUFFIXES or os.access(path, os.X_OK)]
     fingerprint = digest([_hash(path) for path in (*scripts, *(root / path for path in forced))])
-    generated = own_files(path for path in outside_git if path.name in VERSION_FILES)
-    new = tuple(sorted({*asked_for, *fitting, *generated} - {*forced}))
     return Belongings(root, tuple(dependencies), new, tuple(forced), fingerprint, tuple(notices))
+
+
+def _unsaved(repo: Repository) -> list[Path]:
+    """Untracked and newly staged files, less the ignored ones."""
+    paths = _paths(repo.read("ls-files", "-z", "--others", "--exclude-standard"))
+    if repo.find_commit("HEAD"):
+        paths += _paths(repo.read("diff-index", "-z", "--cached", "--name-only", "--diff-filter=A", "HEAD"))
+    return paths
+
+
+def _is_own_file(root: Path, path: Path, dependencies: list[Path]) -> bool:
+    is_file = (root / path).is_file() or (root / path).is_symlink()
+    return is_file and {path, *path.parents}.isdisjoint(dependencies) and "__pycache__" not in path.parts
 
 
 def _paths(listed: bytes) -> list[Path]:
@@ -106,6 +117,7 @@ def _paths(listed: bytes) -> list[Path]:
 
 
 def _is_dependency(path: Path) -> bool:
+    """Unlike Path's, these tests do not raise for a folder that cannot be read."""
     by_name = path.name in _DEPENDENCY_NAMES or path.suffix == ".egg-info"
     return os.path.isdir(path) and (by_name or any(os.path.exists(path / mark) for mark in _ENVIRONMENT_MARKS))  # noqa: PTH110, PTH112
 

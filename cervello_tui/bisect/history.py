@@ -1,5 +1,6 @@
 """The commits between GOOD and BAD as a graph, and how to cut a part of it into equal pieces."""
 
+import math
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -87,7 +88,8 @@ class History:
 
     def _weights(self, commits: Sequence[str]) -> dict[str, int]:
         """How many of these commits each one contains, itself included."""
-        step = -(-len(commits) // _SAMPLE)
+        step = math.ceil(len(commits) / _SAMPLE)
+        # Each sampled commit is one bit, so that the union of two parents' ancestors is quick.
         contained: dict[str, int] = {}
         for index, commit in enumerate(commits):
             bits = 0 if index % step else 1 << index // step

@@ -58,6 +58,7 @@ class Search:
         known, jobs = self.known, self.jobs
         pieces, ends = len(known.untested) + 1, len(self._untested_ends())
         if ends:
+            # Workers that the ends leave free already cut the range.
             pieces = math.ceil(pieces / (-ends % jobs + 1))
         searching = math.ceil(ends / jobs) + math.ceil(round(math.log(pieces, jobs + 1), 9))
         return searching + (2 if searching else len(self._unconfirmed()))

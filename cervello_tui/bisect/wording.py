@@ -1,7 +1,7 @@
 """What the CLI and the tab say about a bisection."""
 
 from cervello_tui.bisect.search import Search
-from cervello_tui.domain.bisection import Bisection, Conclusion, Ending, Observation, Plan, Purpose, Result
+from cervello_tui.domain.bisection import Bisection, Conclusion, Ending, Plan, Purpose, Result
 from cervello_tui.domain.text import count
 from cervello_tui.stats.wording import duration
 
@@ -43,10 +43,11 @@ def effort(commits: int, runs: int, rounds: list[float]) -> str:
     )
 
 
-def problem(conclusion: Conclusion, plan: Plan, observations: list[Observation], no_mounts: str | None) -> str:
+def problem(conclusion: Conclusion, plan: Plan, search: Search, no_mounts: str | None) -> str:
     """Why no single commit is named: the cause, then the cure. `no_mounts` says why there were none."""
     commit = conclusion.commits[0]
-    last = next((seen for seen in reversed(observations) if seen.commit == commit), None)
+    latest = {seen.commit: seen for seen in search.observations}
+    last, at_bad = latest.get(commit), latest.get(search.history.bad)
     ran = "runs out of time" if last and last.result == "timeout" else f"exits {last.exit_code if last else ''}"
     unmounted = f"\n{_NO_MOUNTS} Or allow mounts: {no_mounts}" if no_mounts and not plan.finding else ""
     match conclusion.ending:
@@ -67,6 +68,12 @@ def problem(conclusion: Conclusion, plan: Plan, observations: list[Observation],
             return (
                 f"GOOD ({plan.good}) does not pass: the command, or a program that it runs, is not found there. Check "
                 "its spelling and activate its environment. If it is a script that GOOD lacks, add --with PATH."
+            )
+        # Test runners keep 1 for a failed test, and use higher codes for a mistake in the command.
+        case "good_fails" if last and at_bad and last.exit_code == at_bad.exit_code not in (None, 1):
+            return (
+                f"GOOD ({plan.good}) does not pass: the command {ran} there, as it does at BAD. Check the command. "
+                f"If it is right, choose another GOOD, or add --with PATH for a file that it needs.{unmounted}"
             )
         case "good_fails":
             return (

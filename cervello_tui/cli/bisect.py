@@ -56,12 +56,13 @@ def command(choices: "Choices", output_format: str, listing: bool, plain: bool, 
     # What was imported is never garbage, and looking through it would delay each round and the exit.
     gc.freeze()
     if listing:
-        return bisect_report.say_list(engine, output_format)
+        bisect_report.say_list(engine, output_format)
+        return
     bisection = _chosen(engine, **asked)
     if has_terminal() and output_format == "text" and not plain:
         _in_workbench(engine, bisection)
     bisect_report.run_aloud(engine, bisection)
-    return bisect_report.say_result(engine, bisection, output_format)
+    bisect_report.say_result(engine, bisection, output_format)
 
 
 def _chosen(
@@ -89,6 +90,7 @@ def _chosen(
         ends, options["finding"] = ends or planning.range_of(engine, found), found.id
     else:
         options["directory"] = os.path.relpath(os.curdir, root)
+        # One word that names no file is a shell line. Unlike Path's, this test does not raise for a very long one.
         if len(words) == 1 and not os.path.exists(words[0]):  # noqa: PTH110
             words = planning.command_of(words[0])
     good, bad = (*ends, "HEAD")[:2]

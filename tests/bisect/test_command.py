@@ -182,3 +182,9 @@ def test_the_latest_tag_is_before_head_and_in_its_history(project):
     project.git("tag", "v0.9", ids[4])
     project.git("tag", "v2", ids[-1])
     assert planning.latest_tag(project.engine()) == "v0.9"
+
+
+@pytest.mark.parametrize(("code", "cure"), [(4, "as it does at BAD. Check the command"), (1, "there. Choose another")])
+def test_the_same_unusual_exit_at_both_ends_points_to_the_command(project, code, cure):
+    regression(project)
+    assert cure in bisect(project, f"exit {code}", jobs=1).bisection.problem

@@ -8,7 +8,7 @@ from functools import partial
 
 from cervello_tui.bisect import belongings, wording
 from cervello_tui.bisect.history import History
-from cervello_tui.bisect.live import Channel
+from cervello_tui.bisect.live import RUNNING_ALREADY, Channel
 from cervello_tui.bisect.runner import Runner
 from cervello_tui.bisect.search import Search
 from cervello_tui.bisect.workspace import Candidate, Tried, Workspace
@@ -47,7 +47,7 @@ def _open(engine: Engine, plan: Plan, good: str, bad: str, *, fresh: bool) -> Bi
     earlier = None if fresh else bisections.latest_with_key(engine.store, key)
     if earlier and not earlier.conclusion:
         if channel(engine, earlier).running:
-            raise CervelloError("This bisect is running already. Watch it in the workbench's Bisect tab.")
+            raise CervelloError(RUNNING_ALREADY)
         bisection = replace(earlier, plan=plan, problem="")
     else:
         bisection = Bisection(plan, good, bad, key, notices=own.notices)
@@ -121,7 +121,7 @@ async def run(
         except (CervelloError, OSError) as error:
             bisection = replace(bisection, problem=str(error))
         else:
-            problem = wording.problem(conclusion, plan, search.observations, no_mounts) if conclusion else ""
+            problem = wording.problem(conclusion, plan, search, no_mounts) if conclusion else ""
             bisection = replace(bisection, conclusion=conclusion, problem=problem)
             bisection = replace(bisection, notices=(*bisection.notices, *_only_tests_changed(engine, bisection)))
         bisections.save(engine.store, bisection)
