@@ -7,7 +7,7 @@ from benchmarks.stats import fill
 from cervello_tui.domain.label import Label
 from cervello_tui.engine import label_files, labelling, metrics
 from cervello_tui.store import labels
-from cervello_tui.tui.metrics.drawing import Sheet
+from cervello_tui.tui.metrics.drawing import Sheet, padded
 from cervello_tui.tui.metrics.heat_map import draw_agreement
 from cervello_tui.tui.metrics.scores import draw_reviewers
 from cervello_tui.tui.metrics.view import View
@@ -117,3 +117,18 @@ def test_in_256_colours_cells_keep_their_hue_and_zeros_show(palette):
     assert (agreed.green > agreed.red, differed.red > differed.green) == (True, True)
     ink, paper = colours(draw_reviewers, "0")
     assert abs(sum(ink) - sum(paper)) > 180
+
+
+def test_long_names_keep_the_model_and_the_strategy():
+    assert padded("anthropic:claude-haiku-5-5+context-v1", 22) == "…haiku-5-5+context-v1 "
+    assert padded("ollama:tiny", 12) == "ollama:tiny "
+
+
+async def test_a_repeated_key_exports_once(project, raised, monkeypatch):
+    started, go_on, export = [], threading.Event(), label_files.export
+    monkeypatch.setattr(label_files, "export", lambda engine: (started.append(1), go_on.wait(30), export(engine))[-1])
+    async with workbench(project) as ui:
+        await ui.press("2", "E", "E", "E")
+        go_on.set()
+        await ui.until("Wrote 3 findings")
+    assert len(started) == 1

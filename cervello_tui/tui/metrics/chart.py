@@ -43,8 +43,10 @@ def draw_trend(sheet: Sheet, view: View) -> None:
         )
     first, middle, last = (local_time(trend.points[index].at) for index in (0, len(trend.points) // 2, -1))
     day = len("2000-01-01")
-    dates = (first, last[day + 1 :], "") if first[:day] == last[:day] else (first[:day], last[:day], middle[:day])
-    sheet.add([(" " * _MARGIN + axis(width, dict(zip((0, 1, 0.5), dates, strict=True))), palette.muted)])
+    ticks = {0: first[:day], 1: last[:day], 0.5: middle[:day]}
+    if first[:day] == last[:day]:
+        ticks = {0: first, 1: last[day + 1 :]}
+    sheet.add([(" " * _MARGIN + axis(width, ticks), palette.muted)])
 
 
 def _between(trend: Trend, share: float) -> Rate:

@@ -1,5 +1,6 @@
 """The pieces that the panes are drawn from."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -18,6 +19,7 @@ from cervello_tui.tui.text_pane import Paragraph, wrap
 
 GAP: Part = ("  ", PLAIN)
 PERCENTS = {0: "0", 1: "100%", 0.5: "50"}
+_PROVIDER = re.compile(r"(?:anthropic:|ollama:|command:|claude-)+")
 
 
 class Spot(NamedTuple):
@@ -74,8 +76,10 @@ def fitted(paragraphs: Iterable[Paragraph], width: int, height: int) -> list[lis
 
 
 def padded(text: str, width: int) -> str:
-    """Exactly this wide. A long name keeps both ends, since reviewers often differ only in one of them."""
+    """Exactly this wide. A long name loses its provider first, then its middle: reviewers differ at either end."""
     text = one_line(text)
+    if cell_len(text) > width:
+        text = _PROVIDER.sub("…", text, count=1)
     if cell_len(text) > width > 3:
         tail = text[-(width // 3) :]
         text = f"{set_cell_size(text, max(0, width - cell_len(tail) - 1))}…{tail}"

@@ -75,9 +75,10 @@ def _heat_map(
     for owner in VERDICTS:
         for number in range(height):
             middle = number == height // 2
-            parts = [(f"{_SHORT[owner] * middle:>{_MARGIN - 2}}  ", palette.verdict(owner))]
+            title = _SHORT[owner] if middle else ""
+            parts = [(f"{title:>{_MARGIN - 2}}  ", palette.verdict(owner))]
             for model in VERDICTS:
-                text = f"{table.counts[owner, model]:,}" * middle
+                text = f"{table.counts[owner, model]:,}" if middle else ""
                 edges = "▌▐" if sheet.focused and view.cell == (owner, model) else "  "
                 heat = _heat(sheet, table, (owner, model))
                 parts += [(edges[0], heat + palette.accent), (f"{text:^{width - 2}}", heat)]
@@ -116,7 +117,9 @@ def _kappas(view: View, width: int, palette: Palette, most: int) -> list[list[Pa
     for index in window(chosen, len(view.labelers), most):
         row = view.labelers[index]
         table = row.assisted if view.assisted else row.blind
-        name = ("▸ " if index == chosen else "▹ ") * (len(view.labelers) > 1) + sentences.labeler_name(row)
+        name = sentences.labeler_name(row)
+        if len(view.labelers) > 1:
+            name = f"{'▸' if index == chosen else '▹'} {name}"
         text = f"{amount_text(table.kappa)} n={table.n:,}"
         rows.append((name, text, table.kappa, palette.purple if index == chosen else palette.muted))
     return _barred("Cohen's kappa", rows, width, palette, {0: "-1", 1: "1", 0.5: "chance"}, least=-1)

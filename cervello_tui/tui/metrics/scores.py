@@ -21,7 +21,10 @@ from cervello_tui.tui.palette import BOLD, PLAIN, Palette
 from cervello_tui.tui.text_pane import Paragraph, wrap
 from cervello_tui.tui.triage.rows import SIGNS
 
-_LEAST_BAR, _LEAST_NAME, _LEAST_NOTES = 14, 14, 4
+_LEAST_BAR, _LEAST_NOTES = 14, 4
+_LEAST_NAME, _MOST_NAME = 14, 44
+#: What a row needs besides its name and the digits of its counts.
+_LEAST_FIGURES = 44
 _COUNTS = (" real", " false", " unsure", " unlabelled")
 _SIGNS = tuple(f"  {SIGNS[verdict]}" for verdict in (*VERDICTS, None))
 #: From this width on, the counts have words over them, and the reviewers have a column for their cost.
@@ -54,7 +57,7 @@ def draw_reviewers(sheet: Sheet, view: View) -> None:
     sheet.heading(
         "Reviewers",
         [(view.scope, PLAIN), (about, palette.muted)],
-        [(" 95% intervals ", palette.muted)] * (sheet.width >= _WIDE),
+        [(" 95% intervals ", palette.muted)] if sheet.width >= _WIDE else [],
     )
     if not report or not chosen:
         sheet.add()
@@ -80,28 +83,39 @@ def draw_parts(sheet: Sheet, view: View) -> None:
 
 def _notes(report: Report, reviewer: Reviewer, palette: Palette, width: int) -> list[Paragraph]:
     """The most needed first, since a small screen shows only the start."""
+    said: list[Part] = []
+    if not reviewer.checked_changes:
+        said.append((sentences.NO_YARDSTICK, palette.muted))
+    said.append((sentences.precision_comparison(report, reviewer), PLAIN))
+    if any(one.tally.noisy for one in report.reviewers):
+        said.append((f"! means {sentences.NOISY}.", palette.orange))
+    said.append((sentences.refuting(reviewer), PLAIN))
+    if width >= _WIDE and reviewer.recall.rate:
+        said.append((sentences.UNKNOWN_DEFECTS, palette.muted))
+    said.append((sentences.recall_caveat(reviewer), palette.muted))
+    if report.changes > 1 and sentences.few_changes(report):
+        said.append((sentences.FEW_CHANGES, palette.muted))
+    if disputes := len(report.disagreements):
+        said.append((f"Owners disagree on {count(disputes, 'finding')}, counted as unsure.", palette.yellow))
+    paragraphs = [_figures(reviewer, palette, width), *([(text, ink)] for text, ink in said if text)]
+    return [paragraph for paragraph in paragraphs if paragraph]
+
+
+def _figures(reviewer: Reviewer, palette: Palette, width: int) -> list[Part]:
+    """One line of what the table has no room for."""
     recall, cost, locations = reviewer.recall, reviewer.cost, reviewer.locations
-    facts = [("recall ", sentences.recall_text(recall), " of known defects" * bool(recall.rate))] * (width < _WIDE)
+    facts = []
+    if width < _WIDE:
+        facts.append(("recall ", sentences.recall_text(recall), " of known defects" if recall.rate else ""))
     if cost:
         runs = f", from {cost.real:,} real in {count(cost.runs, 'fully labelled run')}"
         facts.append(("cost per real finding ", sentences.cost_text(cost), runs))
     if locations.rate:
         facts.append(("invalid locations ", sentences.locations_text(locations), ""))
-    about: list[Part] = []
+    parts: list[Part] = []
     for name, value, more in facts:
-        about += [(" · " * bool(about) + name, palette.muted), (value, PLAIN), (more, palette.muted)]
-    disputes = len(report.disagreements)
-    said = [
-        ("" if reviewer.checked_changes else sentences.NO_YARDSTICK, palette.muted),
-        (sentences.precision_comparison(report, reviewer), PLAIN),
-        (f"! means {sentences.NOISY}." * any(one.tally.noisy for one in report.reviewers), palette.orange),
-        (sentences.refuting(reviewer), PLAIN),
-        (sentences.UNKNOWN_DEFECTS * (width >= _WIDE and bool(recall.rate)), palette.muted),
-        (sentences.recall_caveat(reviewer), palette.muted),
-        (sentences.FEW_CHANGES * (report.changes > 1 and sentences.few_changes(report)), palette.muted),
-        (f"Owners disagree on {count(disputes, 'finding')}, counted as unsure." * bool(disputes), palette.yellow),
-    ]
-    return [*filter(None, [about]), *([part] for part in said if part[0])]
+        parts += [(f" · {name}" if parts else name, palette.muted), (value, PLAIN), (more, palette.muted)]
+    return parts
 
 
 def _draw_scores(
@@ -110,7 +124,8 @@ def _draw_scores(
     palette = sheet.palette
     names = [sentences.reviewer_name(one.name) if isinstance(one, Reviewer) else one.name for one in scores]
     digits = sum(len(f"{max(numbers):,}") for numbers in zip(*(one.tally.counts for one in scores), strict=True))
-    name_width = min(max(map(cell_len, names)), max(_LEAST_NAME, min(sheet.width // 3, sheet.width - digits - 44)), 44)
+    name_room = max(_LEAST_NAME, min(sheet.width // 3, sheet.width - digits - _LEAST_FIGURES, _MOST_NAME))
+    name_width = min(max(map(cell_len, names)), name_room)
     columns = _columns(scores, palette, sheet.width - name_width - 3, wide=sheet.width >= _WIDE)
     widths = [column.width for column in columns]
     shown = window(scores.index(chosen), len(scores), rows)
@@ -135,7 +150,7 @@ def _draw_scores(
 
 def _columns(scores: Sequence[Score], palette: Palette, width: int, *, wide: bool) -> list[Column]:
     """As many as fit. The bars share what the others leave."""
-    flags = [[(" !", palette.orange + BOLD)] * score.tally.noisy for score in scores]
+    flags = [[(" !", palette.orange + BOLD)] if score.tally.noisy else [] for score in scores]
     rates = [[*_rate(score.tally.precision, palette), *flag] for score, flag in zip(scores, flags, strict=True)]
     inks = (palette.green, palette.red, palette.yellow, PLAIN)
     counts = [

@@ -1,6 +1,7 @@
 """The Metrics tab: its keys, and the counting that it does in the background while it is visible."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future
 from functools import partial
 
 from textual.app import ComposeResult
@@ -50,6 +51,7 @@ class MetricsTab(Tab):
         self._one_change = False
         self._counted_for: object = None
         self._unexported = 0
+        self._export: Future[None] | None = None
 
     def compose(self) -> ComposeResult:
         yield self.board
@@ -62,8 +64,11 @@ class MetricsTab(Tab):
 
     def status(self) -> list[list[Part]]:
         palette = self.palette
-        items: list[list[Part]] = [[("counting…", palette.accent)]] * self.counting
-        items += [[(f"{count(self._unexported, 'label')} not exported", palette.yellow)]] * bool(self._unexported)
+        items: list[list[Part]] = []
+        if self.counting:
+            items.append([("counting…", palette.accent)])
+        if self._unexported:
+            items.append([(f"{count(self._unexported, 'label')} not exported", palette.yellow)])
         return [*items, [("recall does not count unknown defects", palette.muted)], [("95% intervals", palette.muted)]]
 
     # Counting
@@ -81,7 +86,8 @@ class MetricsTab(Tab):
             return report, {chosen.name: _detail(report, chosen)} if chosen else {}
 
         def take_report(result: tuple[Report, dict[str, Detail]]) -> None:
-            (view.report, view.details), view.scope = result, checkpoint.title if checkpoint else "All history"
+            view.report, view.details = result
+            view.scope = checkpoint.title if checkpoint else "All history"
             view.reviewer_name = view.reviewer.name if view.reviewer else ""
             self._counted_for = state
             self._finished()
@@ -200,7 +206,9 @@ class MetricsTab(Tab):
             self.sync()
 
         self.workbench.say("Exporting…")
-        self.workbench.background.call(partial(label_files.export, self.engine), tell)
+        # A second export would write the same file under the first.
+        if not self._export or self._export.done():
+            self._export = self.workbench.background.call(partial(label_files.export, self.engine), tell)
 
 
 def _detail(report: Report, reviewer: Reviewer) -> Detail:
