@@ -3,6 +3,7 @@
 import json
 import shutil
 import tomllib
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,12 +39,14 @@ def build(directory: Path) -> None:
             (directory / path).parent.mkdir(exist_ok=True)
             with (directory / path).open("a") as file:
                 file.write(text)
-        commands: list[tuple[str, ...]] = []
-        commands += [("switch", "--quiet", "--create", commit["branch"])] if "branch" in commit else []
-        commands += [("add", "--all"), ("commit", "--quiet", "--message", commit["message"])]
-        commands += [("tag", commit["tag"])] if "tag" in commit else []
-        for command in commands:
-            run_git(directory, *command, settings=_PLAIN_GIT, env=fixed_identity("Lab", _FIRST_COMMIT + number * _DAY))
+        env = fixed_identity("Lab", _FIRST_COMMIT + number * _DAY)
+        git = partial(run_git, directory, settings=_PLAIN_GIT, env=env)
+        if "branch" in commit:
+            git("switch", "--quiet", "--create", commit["branch"])
+        git("add", "--all")
+        git("commit", "--quiet", "--message", commit["message"])
+        if "tag" in commit:
+            git("tag", commit["tag"])
 
 
 def samples(checkpoint: Checkpoint) -> list[Sample]:

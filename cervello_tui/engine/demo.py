@@ -12,6 +12,7 @@ from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.run import Run
 from cervello_tui.domain.spend import Usage
 from cervello_tui.engine import changes, recording
+from cervello_tui.engine.bisect.planning import COMMAND_SETTING
 from cervello_tui.engine.core import Engine
 from cervello_tui.store import labels, settings
 
@@ -32,9 +33,7 @@ def set_up(directory: Path | None) -> Lab:
     if marker.exists():
         return made
     if directory.exists() and (not directory.is_dir() or any(directory.iterdir())):
-        raise CervelloError(
-            f"{directory} is not empty, and is not a finished lab. Name a new folder, or remove that one."
-        )
+        raise CervelloError(f"{directory} is not empty, and is not a finished lab. Name a new folder.")
     lab.build(directory)
     engine = Engine.open(directory)
     checkpoint = changes.capture(engine, ChangeSpec())
@@ -46,7 +45,7 @@ def set_up(directory: Path | None) -> Lab:
         run = Run(checkpoint.id, reviewer, "complete", reviewed, claims=len(own), usage=Usage(dollars=None))
         for finding in recording.record(engine, checkpoint, run, [sample.claim for sample in own.values()]):
             labels.add_label(engine.store, finding.alarm, own[finding.title].prelabel)
-    settings.put(engine.store, "bisect.command", made.check)
+    settings.put(engine.store, COMMAND_SETTING, made.check)
     engine.store.close()
     marker.touch()
     return made
