@@ -75,7 +75,7 @@ class Engine:
 
     @property
     def cache(self) -> Cache:
-        return Cache(self.store_directory / "context-cache")
+        return Cache(self.store.directory / "context-cache")
 
     @cached_property
     def budget(self) -> Budget:

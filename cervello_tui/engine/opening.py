@@ -24,6 +24,6 @@ class Opening:
 def open_change(engine: "Engine", spec: ChangeSpec) -> Opening:
     from cervello_tui.engine import changes, findings, watching
 
-    revision = watching.revision(engine)
     checkpoint = changes.capture(engine, spec)
+    revision = watching.revision(engine)
     return Opening(engine.renewed(), spec, checkpoint, findings.of_change(engine, checkpoint), (*revision,))

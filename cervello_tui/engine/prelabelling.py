@@ -172,4 +172,5 @@ def _judge(engine: Engine, checkpoint_id: str) -> "Judge":
 
     checkpoint = changes.stored(engine, checkpoint_id)
     earlier = precedents.labelled_elsewhere(engine.store, checkpoint_id, _REMEMBERED)
-    return Judge(context.retriever(engine, checkpoint), models.guidelines(engine, checkpoint), Precedents(earlier))
+    retriever = context.retriever(engine, checkpoint, context.FOR_A_FINDING)
+    return Judge(retriever, models.guidelines(engine, checkpoint), Precedents(earlier))

@@ -55,7 +55,7 @@ def edits_in(library: Library, path: str, lines: Collection[int]) -> list[Edit]:
             text = [source.lines[line - 1] for line in inside]
             text += [old_lines[old - 1] for line in inside for old in removed.get(line, ())]
             edits.append(Edit(source, unit, inside, "\n".join(text)))
-    if removed and names.family(path):
+    if removed and (source.family if source else names.family(path)):
         old_side = library.old_side(path)
         kept = {symbol.qualified for symbol in source.symbols} if source else set()
         gone = {line for old in removed.values() for line in old}

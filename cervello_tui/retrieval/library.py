@@ -6,6 +6,7 @@ from functools import cached_property
 
 from cervello_tui.checkpoint.cache import Cache
 from cervello_tui.checkpoint.tree import Tree
+from cervello_tui.domain.diff import Side
 from cervello_tui.domain.text import digest
 from cervello_tui.retrieval import names
 from cervello_tui.retrieval.search import search
@@ -16,8 +17,8 @@ from cervello_tui.syntax.symbols import Symbol, symbols_of
 
 #: Lines this long on average are a bundler's or a generator's.
 _MINIFIED = 200
-#: Source to keep between questions. With its indexes it takes about forty times as much memory.
-_KEPT_BYTES = 200_000
+#: A bigger file is searched as plain text: its syntax tree and indexes would take fifty times its size.
+_PARSED_BYTES = 500_000
 
 
 class Library:
@@ -36,20 +37,22 @@ class Library:
         for path in missing:
             content = contents.get(path, b"")
             readable = 0 < len(content) < _MINIFIED * (content.count(b"\n") + 10)
-            self._sources[path] = Source(path, content, self._symbols(path, content, "new")) if readable else None
+            self._sources[path] = self._source(path, content, "new") if readable else None
         self._sources |= {path: self._sources.pop(path) for path in paths}
         return [source for path in paths if (source := self._sources[path])]
 
-    def trim(self) -> None:
+    def trim(self, kept_bytes: int) -> None:
         """Forget the files that were read longest ago. Units are compared by identity, so never do this mid-ranking."""
         kept = 0
         for path, source in reversed(list(self._sources.items())):
-            if (kept := kept + len(source.text if source else "")) > _KEPT_BYTES:
+            if source and kept > kept_bytes:
                 del self._sources[path]
+                source.forget()
+            elif source:
+                kept += source.size
 
     def old_side(self, path: str) -> Source:
-        content = self.tree.checkpoint.by_path[path].content("old")
-        return Source(path, content, self._symbols(path, content, "old"))
+        return self._source(path, self.tree.checkpoint.by_path[path].content("old"), "old")
 
     def size(self, path: str) -> int:
         return entry.size if (entry := self.tree.unchanged.get(path)) else self._changed.sizes.get(path, 0)
@@ -110,9 +113,9 @@ class Library:
     def _changed(self) -> WordIndex:
         return WordIndex(self.tree.checkpoint.included)
 
-    def _symbols(self, path: str, content: bytes, side: str) -> list[Symbol]:
-        if not (language := language_of(path)):
-            return []
+    def _source(self, path: str, content: bytes, side: Side) -> Source:
+        if not (language := language_of(path)) or len(content) > _PARSED_BYTES:
+            return Source(path, content, None)
         file = self.tree.checkpoint.by_path.get(path)
         key = (language, file.digest, side) if file else (language, self.tree.unchanged[path].blob)
-        return [Symbol(*row) for row in self._cache.get(key, lambda: symbols_of(path, content))]
+        return Source(path, content, [Symbol(*row) for row in self._cache.get(key, lambda: symbols_of(path, content))])

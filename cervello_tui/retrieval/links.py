@@ -26,11 +26,13 @@ class Links:
         self._meanings: dict[tuple[Source, str, Reference], dict[Unit, float]] = {}
         self._uses: dict[str, dict[Unit, dict[Unit, float]]] = {}
         self._closeness = lru_cache(maxsize=None)(Source.closeness)
+        self._knows = lru_cache(maxsize=None)(Source.knows)
         # How other projects use their own code says nothing about this one.
         self._users: dict[str, list[Unit]] = defaultdict(list)
-        for source in self._sources:
-            for name in source.users.keys() & self._definitions.keys() if not source.is_vendored else ():
-                self._users[name] += source.users[name]
+        defined = frozenset(self._definitions)
+        for unit in (unit for source in self._sources if not source.is_vendored for unit in source.units):
+            for name in unit.words & defined:
+                self._users[name].append(unit)
 
     def meanings(self, source: Source, scope: str, reference: Reference) -> dict[Unit, float]:
         """Each unit that the reference may mean, with its likelihood. They add up to 1 at most."""
@@ -73,15 +75,13 @@ class Links:
                 return 20
             return 3 * closeness if symbol.name in source.imported or (source.family == "go" and closeness == 1) else 0
         if not symbol.owner:
-            return (
-                5 * closeness
-                if qualifier == names.module(home.path)[1]
-                else 0.3 * closeness * (qualifier in source.imported)
-            )
+            if qualifier == names.module(home.path)[1]:
+                return 5 * closeness
+            return 0.3 * closeness if qualifier in source.imported else 0
         owner = symbol.owner.rpartition(".")[2]
         if qualifier == owner or (qualifier in names.SELF and symbol.owner == scope):
             return 20 * closeness
-        fit = closeness * (1 if owner in source.users or owner in source.imported else 0.4)
+        fit = closeness * (1 if self._knows(source, owner) else 0.4)
         if qualifier in names.SELF:
             # Inherited, perhaps; but most such names are attributes that a constructor sets.
             return fit / 3

@@ -15,7 +15,9 @@ from cervello_tui.retrieval.snippet import Snippet, pack, quote
 class Retriever:
     """Keep one for each checkpoint: it remembers the files that it read last. Threads may share it."""
 
-    def __init__(self, tree: Tree, cache: Cache) -> None:
+    def __init__(self, tree: Tree, cache: Cache, kept_bytes: int) -> None:
+        """`kept_bytes` of source are kept between questions. With its indexes it takes thirty times as much."""
+        self._kept_bytes = kept_bytes
         self.tree = tree
         self._cache = cache
         self._library = Library(tree, self._cache)
@@ -43,8 +45,9 @@ class Retriever:
                 lambda: [(*one.location, one.reason) for one in self._choose(asked, budget_tokens, hidden)],
             )
             sources = {source.path: source for source in self._library.read(place[0] for place in places)}
-            self._library.trim()
-            return [quote(sources[path], start, end, reason) for path, start, end, reason in places]
+            snippets = [quote(sources[path], start, end, reason) for path, start, end, reason in places]
+            self._library.trim(self._kept_bytes)
+            return snippets
 
     def _choose(
         self, lines: Mapping[str, set[int]], budget_tokens: int, shown: Mapping[str, set[int]]

@@ -1,6 +1,7 @@
 """One file, cut into the units that a reviewer reads whole."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -34,7 +35,7 @@ class Unit:
     symbol: Symbol | None
     lines: range
 
-    @cached_property
+    @property
     def text(self) -> str:
         return "\n".join(self.source.lines[self.lines.start - 1 : self.lines.stop - 1])
 
@@ -51,7 +52,7 @@ class Unit:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(names.WORD.findall(self.text))
+        return frozenset(map(sys.intern, names.WORD.findall(self.text)))
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -83,19 +84,25 @@ class Unit:
 
 
 class Source:
-    def __init__(self, path: str, content: bytes, symbols: Sequence[Symbol]) -> None:
+    def __init__(self, path: str, content: bytes, symbols: Sequence[Symbol] | None) -> None:
+        """With no symbols, not even an empty list, it is plain text."""
         self.path = path
-        self.text = decode(content).replace("\r\n", "\n")
-        self.lines = split_lines(self.text)
-        self.symbols = symbols
-        self.family = names.family(path)
+        self.size = len(content)
+        self.lines = split_lines(decode(content).replace("\r\n", "\n"))
+        self.symbols = symbols or ()
+        self.family = None if symbols is None else names.family(path)
         self.is_test = names.is_test(path)
         self.is_vendored = names.is_vendored(path)
+
+    def forget(self) -> None:
+        """Free its memory now. It and its units refer to each other, so they would wait for a full collection."""
+        vars(self).clear()
 
     @cached_property
     def imported(self) -> frozenset[str]:
         """Every name in the file's imports, of modules and of what they define alike."""
-        return frozenset(names.WORD.findall(" ".join(_IMPORT.findall(self.text)).replace("-", "_")))
+        imports = _IMPORT.findall("\n".join(self.lines))
+        return frozenset(names.WORD.findall(" ".join(imports).replace("-", "_")))
 
     def closeness(self, path: str) -> float:
         """From 0 to 1: how likely this file is to mean that one's definition of a name."""
@@ -146,14 +153,8 @@ class Source:
                 found[symbol.name].append((symbol, unit))
         return {name: definitions[:_NAMESAKES] for name, definitions in found.items()}
 
-    @cached_property
-    def users(self) -> dict[str, list[Unit]]:
-        """The units that mention each name."""
-        found = defaultdict(list)
-        for unit in self.units:
-            for word in unit.words:
-                found[word].append(unit)
-        return dict(found)
+    def knows(self, name: str) -> bool:
+        return name in self.imported or any(name in unit.words for unit in self.units)
 
     def mentions(self, wanted: Collection[str], lines: range) -> list[int]:
         return [line for line in lines if any(word in wanted for word in names.WORD.findall(self.lines[line - 1]))]

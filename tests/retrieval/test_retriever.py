@@ -7,10 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from cervello_tui.engine.context import retriever
+from cervello_tui.checkpoint.cache import Cache
+from cervello_tui.engine import changes
+from cervello_tui.engine.context import FOR_A_CHANGE, retriever
 from cervello_tui.git.repository import Repository
 from cervello_tui.git.runner import GitError
 from cervello_tui.providers.prompts import estimate_tokens
+from cervello_tui.retrieval.retriever import Retriever
 from tests.support.project import Project
 
 CORPUS = Path(__file__).parents[2] / "corpus"
@@ -240,3 +243,22 @@ def test_nine_tenths_of_what_the_tuning_cases_need_is_found(tmp_path):
             for lines, places in ((needed, needs), (found, [one.location for one in snippets(project, hunks=True)])):
                 lines |= {(file, path, line) for path, start, end in places for line in range(start, end + 1)}
     assert len(needed & found) >= 0.9 * len(needed) > 50
+
+
+def test_a_file_too_big_to_parse_is_searched_as_plain_text(project):
+    filler = "".join(f"unrelated_{number} = {number}\n" for number in range(30_000))
+    project.commit({"big.py": f"def charge_card(amount):\n    return amount\n{filler}charge_card(1)\n"})
+    project.write({"big.py": f"def charge_card(amount):\n    return amount\n{filler}charge_card(2)\n"})
+    snippets = retriever(project.engine(), project.capture()).for_lines({"big.py": [30_003]}, 2000)
+    assert [snippet.reason for snippet in snippets if snippet.location.start_line == 1] == [
+        "seems to define charge_card"
+    ]
+
+
+def test_what_is_kept_between_questions_never_changes_an_answer(shop):
+    checkpoint, answers = shop.capture(), []
+    for kept_bytes in (0, FOR_A_CHANGE):
+        asked = Retriever(changes.tree(shop.engine(), checkpoint), Cache(shop.root / "no/cache"), kept_bytes)
+        questions = [{file.path: [line]} for file in checkpoint.included for line in sorted(file.diff.changed_lines)]
+        answers.append([asked.for_lines(lines, 2000) for lines in questions * 2])
+    assert answers[0] == answers[1] and any(answers[0])

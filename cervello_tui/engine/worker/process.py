@@ -26,6 +26,7 @@ from cervello_tui.engine.worker.shared_budget import SharedBudget
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 _GRACE_SECONDS = 3
+_ARENAS = "MALLOC_ARENA_MAX"
 _ENDED = "The background process has ended, perhaps for want of memory. Your labels are safe. Restart the workbench."
 
 
@@ -61,6 +62,8 @@ class Worker:
                 stderr=subprocess.DEVNULL,
                 pass_fds=passed,
                 start_new_session=True,
+                # glibc gives each thread a heap of its own, which costs 10 MiB and gains Python nothing.
+                env=os.environ | {_ARENAS: "1"},
             )
         self._connecting: asyncio.Task[asyncio.StreamWriter] | None = None
         self._numbers = count()
@@ -166,6 +169,7 @@ async def _serve(channel: int, account: int) -> None:
 
 if __name__ == "__main__":
     os.nice(5)
+    del os.environ[_ARENAS]
     asyncio.new_event_loop().run_until_complete(_serve(*map(int, sys.argv[1:])))
     # A thread that is still gathering context has nothing to store.
     os._exit(0)
