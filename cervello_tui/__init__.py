@@ -1,3 +1,3 @@
 """A terminal workbench that measures which code reviewer earns your time."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

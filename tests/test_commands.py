@@ -71,6 +71,9 @@ def test_missed_takes_a_path_from_here_or_from_the_root(project, found):
         (["missed", "nowhere.py:1"], "not a reviewed file"),
         (["findings", "--staged", "--commit", "HEAD"], "Choose one of"),
         (["--staged", "findings"], "Put --staged after the command"),
+        (["reveiw"], "Did you mean `cervello review`?"),
+        (["help"], "Did you mean `cervello --help`?"),
+        (["review", "HEAD~3"], "use --commit REV or --base REF"),
         ([], "needs a terminal"),
     ],
 )

@@ -6,10 +6,12 @@ import zlib
 
 import pytest
 
+from cervello_tui.checkpoint import capture as capturing
 from cervello_tui.checkpoint.capture import capture
 from cervello_tui.domain.change import ChangeSpec
 from cervello_tui.engine import changes
 from cervello_tui.git import fingerprint
+from cervello_tui.git.endpoints import resolve
 from tests.support.project import claim
 
 BIG = "".join(f"value_{number} = {number}\n" for number in range(2500))
@@ -32,8 +34,8 @@ def big(project, monkeypatch):
 @pytest.fixture
 def reads(monkeypatch):
     """One entry for each time that the change is read from git."""
-    seen, real = [], changes.capture_between
-    monkeypatch.setattr(changes, "capture_between", lambda *arguments: seen.append(1) or real(*arguments))
+    seen, real = [], capturing.capture
+    monkeypatch.setattr(capturing, "capture", lambda *arguments: seen.append(1) or real(*arguments))
     return seen
 
 
@@ -43,7 +45,7 @@ def whole(checkpoint):
 
 def afresh(project, **spec):
     engine = project.engine()
-    return whole(capture(engine.repo, ChangeSpec(**spec), engine.config))
+    return whole(capture(engine.repo, resolve(engine.repo, ChangeSpec(**spec)), engine.config))
 
 
 @pytest.mark.parametrize("spec", [{}, {"commit": "HEAD"}, {"base": "main", "head": "work"}, {"base": "main"}])
@@ -92,9 +94,9 @@ def test_a_file_written_just_now_is_never_trusted(big, reads, monkeypatch):
 
 def test_an_edit_during_the_capture_is_not_remembered(big, monkeypatch):
     big.write({"another.py": "d = 1\n"})
-    real = changes.capture_between
+    real = capturing.capture
     with monkeypatch.context() as patch:
-        patch.setattr(changes, "capture_between", lambda *ends: big.write({"clean.py": "b = 2\n"}) or real(*ends))
+        patch.setattr(capturing, "capture", lambda *ends: big.write({"clean.py": "b = 2\n"}) or real(*ends))
         big.raise_findings(claim("big.py", 1))
     big.git("checkout", "--", "clean.py")
     assert whole(big.capture()) == afresh(big)

@@ -7,11 +7,11 @@ from functools import partial
 from cervello_tui.checkpoint.exclusions import LABEL_FOLDER, Excluder, is_own_file
 from cervello_tui.checkpoint.secrets import adds_secret
 from cervello_tui.config import GUIDELINES_FILE, REPOSITORY_FILE, Config, Rules
-from cervello_tui.domain.change import ChangeSpec, Checkpoint, Exclusion, FileChange, FileStatus
+from cervello_tui.domain.change import Checkpoint, Exclusion, FileChange, FileStatus
 from cervello_tui.domain.diff import side_of, unchanged_body
 from cervello_tui.domain.masking import mask
 from cervello_tui.domain.text import decode
-from cervello_tui.git.endpoints import Endpoints, resolve
+from cervello_tui.git.endpoints import Endpoints
 from cervello_tui.git.patch import FilePatch, read_patches
 from cervello_tui.git.repository import EXECUTABLE, Repository
 
@@ -20,13 +20,8 @@ _COUNTED_BYTES = 8 << 20
 _STATUS: dict[str, FileStatus] = {"A": "added", "D": "deleted", "R": "renamed"}
 
 
-def capture(repo: Repository, spec: ChangeSpec, config: Config, *, by_base_rules: bool = True) -> Checkpoint:
-    """Without the base's rules it may hold files that the repository excludes, so never store or send it."""
-    return capture_between(repo, resolve(repo, spec), config, by_base_rules=by_base_rules)
-
-
-def capture_between(repo: Repository, ends: Endpoints, config: Config, *, by_base_rules: bool = True) -> Checkpoint:
-    rules, guidelines = base_rules(repo, ends.base if by_base_rules else None, config)
+def capture(repo: Repository, ends: Endpoints, config: Config) -> Checkpoint:
+    rules, guidelines = base_rules(repo, ends.base, config)
     patches = _patches(repo, ends, rules)
     excluder = Excluder(repo, rules, {path for patch in patches for path in _paths(patch)})
     # Sizes matter only where git gave no body to measure.

@@ -35,6 +35,7 @@ COMMANDS = {
     "completion": ("completion", "Print a shell completion script."),
     "doctor": ("doctor", "Say what works on this machine, and how to mend the rest."),
 }
+_CHOOSING = "To choose a change, use --commit REV or --base REF."
 
 
 class LazyGroup(click.Group):
@@ -48,6 +49,15 @@ class LazyGroup(click.Group):
         command: click.Command = module.command if hasattr(module, "command") else getattr(module, cmd_name)
         return command
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            near = get_close_matches(args[0].lower(), [*COMMANDS, "--help"], 1)
+            cure = f"Did you mean `cervello {near[0]}`?" if near else _CHOOSING
+            ctx.fail(f"No such command '{args[0]}'. {cure}")
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
@@ -56,6 +66,11 @@ class LazyGroup(click.Group):
         """Every command fails the same way: one message on stderr, and exit 2."""
         try:
             return super().invoke(ctx)
+        except click.UsageError as error:
+            takes_change = error.ctx and any(option.name == "commit" for option in error.ctx.command.params)
+            if takes_change and "extra argument" in error.message:
+                raise click.UsageError(f"{error.message}. {_CHOOSING}", error.ctx) from None
+            raise
         except BrokenPipeError:
             raise
         except (CervelloError, OSError) as error:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cervello_tui.checkpoint.capture import capture_between
+from cervello_tui.checkpoint import capture as capturing
 from cervello_tui.checkpoint.tree import Tree
 from cervello_tui.domain.change import ChangeSpec, Checkpoint, FileChange
 from cervello_tui.domain.errors import CervelloError
@@ -25,7 +25,7 @@ def capture(engine: Engine, spec: ChangeSpec) -> Checkpoint:
     state = fingerprint(repo, ends)
     if state and (known := _recall(engine, ends, state)):
         return known
-    checkpoint = capture_between(repo, ends, config)
+    checkpoint = capturing.capture(repo, ends, config)
     # The second look rules out an edit during the capture.
     if state and sum(checkpoint.size) >= _WORTH_REMEMBERING and fingerprint(repo, ends) == state:
         label_files = [file.facts() for file in checkpoint.label_files]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from textual import events
 from textual.app import App, ComposeResult
 
-from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.errors import explained
 from cervello_tui.tui.actions import EVERYWHERE, TABS, Action, remapped, tab_class
 from cervello_tui.tui.background import Background
 from cervello_tui.tui.bars import Footer, Header
@@ -46,7 +46,7 @@ class Workbench(App[None]):
         self.triage = TriageTab(opening)
         self.tab_id = "triage"
         self.tabs: dict[str, Tab] = {"triage": self.triage}
-        #: Until a key is pressed, the first finding to arrive may take the selection.
+        #: From the launch or a request for a review until the next key, a first finding may take the selection.
         self.key_pressed = False
         self.keys: asyncio.Queue[events.Key] = asyncio.Queue()
         self._then = then
@@ -78,6 +78,11 @@ class Workbench(App[None]):
         if self.triage.started:
             self.triage.crew.worker.stop()
         self.background.stop()
+
+    def on_app_focus(self) -> None:
+        """The owner is back from another window, where they may have edited."""
+        if self.triage.started:
+            self.triage.crew.reviews.look_for_edits()
 
     # Keys
 
@@ -139,12 +144,12 @@ class Workbench(App[None]):
             await self.attempt(self.tab.handler(action.id))
 
     async def attempt(self, callback: Callable[..., object], *arguments: Any) -> None:
-        """Call something, plain or async. What the user can mend is shown, and ends nothing."""
+        """Call something, plain or async. A failure is shown, and ends nothing."""
         try:
             if inspect.isawaitable(result := callback(*arguments)):
                 await result
-        except (CervelloError, OSError) as error:
-            self.complain(str(error))
+        except Exception as error:
+            self.complain(explained(error))
 
     # What tabs use
 

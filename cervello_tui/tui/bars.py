@@ -16,7 +16,8 @@ _NAME = " cervello "
 
 class Header(Canvas):
     DEFAULT_CSS = "Header { height: 1; }"
-    subject: Sequence[Part] = ()
+    #: The change's title, and its counts. The title gives way, since a number that is cut reads as another.
+    subject: tuple[str, Sequence[Part]] = ("", ())
 
     def draw(self, width: int, height: int) -> list[Strip]:
         palette = self.palette
@@ -25,8 +26,10 @@ class Header(Canvas):
             parts.append(
                 (f" {number} {name} ", palette.selected + BOLD if id == self.workbench.tab_id else palette.muted)
             )
+        title, counts = [(f"{self.subject[0]} ", PLAIN)], [(" ", PLAIN), *self.subject[1]]
         room = max(0, width - width_of(parts) - 2)
-        subject = line(self.subject, min(room, width_of(self.subject)), palette.panel)
+        counts = counts if width_of(counts) < room else []
+        subject = line(title, min(room, width_of([*title, *counts])), palette.panel, counts)
         return [line(parts, width - subject.cell_length, palette.panel) + subject]
 
     async def on_click(self, event: events.Click) -> None:

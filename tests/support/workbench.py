@@ -16,6 +16,7 @@ class Driver:
     def __init__(self, pilot):
         self.pilot = pilot
         self.app = pilot.app
+        self.expected_failures = []
 
     async def press(self, *keys):
         """Send the keys all at once, as a fast typist would, and wait until they are dealt with."""
@@ -49,7 +50,11 @@ class Driver:
 async def workbench(project, size=(160, 50), spec=None, **choices):
     """Open the workbench, and wait until its first review has ended."""
     app = Workbench(open_change(project.engine(**choices), spec or ChangeSpec()))
+    complaints, complain = [], app.complain
+    app.complain = lambda message: (complaints.append(message), complain(message))
     async with app.run_test(size=size) as pilot:
         driver = Driver(pilot)
         await driver.until(lambda: app.triage.started and not app.triage.crew.reviews.running)
         yield driver
+    # The workbench outlives its own bugs, so a test would not otherwise see one.
+    assert [message for message in complaints if "Unexpected " in message] == driver.expected_failures

@@ -105,7 +105,7 @@ async def test_the_queue_and_the_picker_cross_changes(project):
         await ui.press(*"newer", "enter")
         assert "text of newer" in ui.text()
         await ui.press("escape", "a")
-        assert "There is no change here" in ui.text() and "Every stored finding is labelled" in ui.text()
+        assert "There is no change here" in ui.text() and "No stored finding is waiting" in ui.text()
     assert project.verdicts() == {"in older": "false_positive", "in newer": "real"}
 
 

@@ -22,6 +22,15 @@ async def test_the_picker_sets_both_roles_and_remembers(change, model_server):
     assert len(model_server.calls) == calls
 
 
+async def test_the_first_finding_of_a_review_that_was_asked_for_is_selected(project, model_server):
+    project.write({"a.go": "package a\n"})
+    async with workbench(project) as ui:
+        await ui.press("o", *"ollama", "enter", "enter")
+        await ui.until("It breaks")
+        await ui.press("f")
+    assert project.verdicts() == {"It breaks": "false_positive"}
+
+
 async def test_a_configured_remote_model_waits_for_a_yes(change, model_server, user_config):
     user_config.write_text('model = "anthropic"\n')
     model_server.answer = {"findings": [finding("b.py", 1, "first = 1", title="from the model")]}

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 from rich.color import ColorSystem
+from textual import events
 
 from cervello_tui.tui.actions import EVERYWHERE, TABS, tab_class, unknown_ids
 from cervello_tui.tui.palette import DARK, LIGHT
@@ -26,6 +27,41 @@ async def test_keys_can_be_remapped_and_the_palette_runs_any_action(change, user
         await ui.press("r", "f", "ctrl+y", "ctrl+p", *"label false", "enter")
     assert change.verdicts() == {"alpha": "real", "beta": "real", "gamma": "false_positive"}
     assert unknown_ids(["label_real", "quit", "lable_real"]) == ["lable_real"]
+
+
+async def test_a_bug_in_an_action_is_shown_and_ends_nothing(change, monkeypatch):
+    async with workbench(change) as ui:
+        monkeypatch.setattr(ui.app.triage, "action_zoom", lambda: {}["boom"])
+        await ui.press(ui.app.key_of("zoom"))
+        ui.expected_failures = ["Unexpected KeyError: 'boom'"]
+        assert "Unexpected KeyError" in ui.text()
+        await ui.press("r")
+    assert change.verdicts()["alpha"] == "real"
+
+
+async def test_the_header_never_cuts_a_count(change):
+    async with workbench(change, (80, 24)) as ui:
+        for width in range(50, 81):
+            header = ui.app.header.draw(width, 1)[0].text
+            assert header.endswith(" +4 −2 ") or not set(header) & set("+−")
+        assert header.endswith("uncommitted changes  +4 −2 ")
+
+
+async def test_coming_back_after_an_edit_says_that_the_diff_is_old(change):
+    async with workbench(change) as ui:
+        change.write({"b.py": "first = 1\nsecond = 3\n"})
+        ui.app.post_message(events.AppFocus())
+        await ui.until("files changed (ctrl+r)")
+        await ui.press("ctrl+r")
+        assert "files changed" not in ui.text()
+
+
+async def test_with_no_change_the_backlog_is_offered(change):
+    change.commit()
+    async with workbench(change) as ui:
+        assert "Other changes have 3 unlabelled findings. Press a" in ui.text()
+        await ui.press("a", "r", "r", "r", "escape", "a")
+        assert "No stored finding is waiting for a label. For more, pick a model (o)" in ui.text()
 
 
 async def test_themes(change):

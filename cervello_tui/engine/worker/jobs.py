@@ -1,12 +1,13 @@
 """What the workbench has its worker do. Arguments, news and results cross a process boundary, so they are plain."""
 
+import asyncio
 from collections.abc import Callable, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cervello_tui.domain.change import Checkpoint
+from cervello_tui.domain.change import ChangeSpec, Checkpoint
 from cervello_tui.domain.finding import Finding
 from cervello_tui.engine import changes, models
 from cervello_tui.engine.core import Engine
@@ -69,6 +70,11 @@ async def preview(desk: Desk, tell: Tell, packed: Packed, model: str) -> tuple[s
     seen = await reviewing.preview(desk.engine, packed.open(desk.engine), model, quick=True)
     more = ["and parts of others, as context"] if len(seen.prompts) < seen.requests else []
     return seen.summary, [*seen.files, *(f"{path} (in part, as context)" for path in seen.context_files), *more]
+
+
+async def current_id(desk: Desk, tell: Tell, spec: ChangeSpec) -> str:
+    """The id of the change as it is now."""
+    return (await asyncio.to_thread(changes.capture, desk.engine, spec)).id
 
 
 async def offers(desk: Desk, tell: Tell) -> list[models.Offer]:

@@ -75,7 +75,12 @@ class Browsing(Member):
 
     def action_queue(self) -> None:
         if not (ids := backlog.unlabelled_ids(self.engine)):
-            raise CervelloError("Every stored finding is labelled. `cervello review --last 10` fills a backlog.")
+            pick = f"pick a model ({self.workbench.key_of('pick_models')})"
+            reviewed = "" if self.tab.crew.picker.usable("model") else f"{pick} and "
+            raise CervelloError(
+                f"No stored finding is waiting for a label. For more, {reviewed}run `cervello review --last 10`, "
+                "or `cervello import` a linter's results."
+            )
         self.tab.show_findings(ids, "All unlabelled")
 
     async def action_pick_change(self) -> None:

@@ -136,7 +136,7 @@ class Deciding(Member):
         if location is None:
             raise CervelloError("There is no line to mark.")
 
-        question = f"What was missed at {location}? (A category can lead, as in `security: ...`)"
+        question = f"Missed at line {location.start_line}: what is wrong? (or `security: what is wrong`)"
         await self.workbench.ask(question, partial(self._missed, checkpoint, location))
 
     def _missed(self, checkpoint: Checkpoint, location: Location, answer: str) -> None:

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.spend import money
-from cervello_tui.engine import models
+from cervello_tui.domain.text import count
+from cervello_tui.engine import backlog, models
 from cervello_tui.engine.models import Offer, Role
 from cervello_tui.engine.worker import jobs
 from cervello_tui.providers.names import NONE, canonical, destination
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from cervello_tui.tui.triage.tab import TriageTab
 
 _ROLES: tuple[Role, ...] = ("model", "labeler")
+_LABELER_GETS = "As the pre-labeler it gets each finding, its code and your earlier notes."
 _SELF = "It would judge its own findings, so its agreement with you is shown apart, marked self."
 
 
@@ -25,15 +27,13 @@ class Picker(Member):
         super().__init__(tab)
         self._chosen = {role: models.chosen(self.engine, role) for role in _ROLES}
         #: Chosen, but remote and not yet agreed to for this repository.
-        self._waiting = self._unagreed()
+        self._waiting = self._unagreed(self._chosen)
 
     def usable(self, role: Role) -> str | None:
         return None if self._chosen[role] in self._waiting else self._chosen[role]
 
-    def _unagreed(self) -> list[str]:
-        return [
-            name for name in dict.fromkeys(self._chosen.values()) if name and models.needs_consent(self.engine, name)
-        ]
+    def _unagreed(self, picked: dict[Role, str | None]) -> list[str]:
+        return [name for name in dict.fromkeys(picked.values()) if name and models.needs_consent(self.engine, name)]
 
     def introduce(self) -> None:
         palette, key = self.tab.palette, self.workbench.key_of("pick_models")
@@ -42,6 +42,10 @@ class Picker(Member):
             said = f"{name} would send code to {destination(name)}. Nothing is sent until you agree: press {key}."
         elif self.tab.checkpoint.notices:
             said = " ".join(self.tab.checkpoint.notices)
+        elif not self.tab.checkpoint.files and (waiting := len(backlog.unlabelled_ids(self.engine))):
+            queue = self.workbench.key_of("queue")
+            more = " or more" if waiting == backlog.QUEUE_LENGTH else ""
+            said = f"Other changes have {count(waiting, 'unlabelled finding')}{more}. Press {queue} to label them."
         elif not models.has_chosen(self.engine):
             said = f"No model is chosen, so only the static checks run. Press {key} to pick one."
         else:
@@ -79,10 +83,7 @@ class Picker(Member):
             if role == "model":
                 await self._choose("labeler", offers, now)
             else:
-                unagreed = [
-                    name for name in dict.fromkeys(now.values()) if name and models.needs_consent(self.engine, name)
-                ]
-                await self._agree_then_use(now, unagreed, remember=True)
+                await self._agree_then_use(now, self._unagreed(now), remember=True)
 
         await self.workbench.choose(
             "1 of 2: the reviewer" if role == "model" else "2 of 2: the pre-labeler", offers, row, take
@@ -95,20 +96,15 @@ class Picker(Member):
         for name in unagreed:
             lines += [[(f"{name} would send this repository's code to {destination(name)}.", BOLD)]]
             if name == picked["labeler"]:
-                lines += [
-                    [
-                        (
-                            "As the pre-labeler it gets each finding, its code and your earlier notes.",
-                            PLAIN,
-                        )
-                    ]
-                ]
+                lines += [[(_LABELER_GETS, PLAIN)]]
             if name == picked["model"]:
                 preview = self.in_worker(jobs.preview, None, jobs.Packed.of(self.engine, self.tab.checkpoint), name)
                 summary, files = await self.workbench.background.wait(preview)
                 lines += [[(summary, PLAIN)], *([(f"  {file}", self.tab.palette.muted)] for file in files)]
             lines.append([])
-        lines.append([(f"Spending stops at {money(self.engine.budget.cap)} for each launch.", PLAIN)])
+        # A reviewer's summary names the cap itself.
+        if picked["model"] not in unagreed:
+            lines.append([(f"The spending cap is {money(self.engine.budget.cap)}.", PLAIN)])
 
         def agree() -> None:
             for name in unagreed:
@@ -123,5 +119,6 @@ class Picker(Member):
         self._chosen, self._waiting = picked, []
         same = _SELF if picked["model"] and picked["model"] == picked["labeler"] else ""
         self.workbench.say(f"Reviewer: {picked['model'] or NONE}. Pre-labeler: {picked['labeler'] or NONE}. {same}")
+        self.workbench.key_pressed = False
         self.tab.crew.reviews.start()
         self.tab.crew.prelabeler.start()

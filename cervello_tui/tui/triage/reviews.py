@@ -30,6 +30,8 @@ class Reviews(Member):
         self._report: Report | None = None
         self._failure = ""
         self._progress = ""
+        #: Whether the files are known to differ from the diff that is shown.
+        self._outdated = False
 
     @property
     def running(self) -> bool:
@@ -59,6 +61,18 @@ class Reviews(Member):
             self._job.cancel()
         self._turn += 1
         self._job, self._report, self._failure, self._progress = None, None, "", ""
+        self._outdated = False
+
+    def look_for_edits(self) -> None:
+        turn = self._turn
+
+        def compare(id: str) -> None:
+            if turn == self._turn:
+                self._outdated = id != self.tab.checkpoint.id
+                self.workbench.footer.repaint()
+
+        if self._spec:
+            self.workbench.background.run(self.in_worker(jobs.current_id, None, self._spec), compare)
 
     def _announce(self) -> None:
         problems = [problem.message for run in self._report.runs for problem in run.problems] if self._report else []
@@ -89,7 +103,11 @@ class Reviews(Member):
 
     def action_review(self, *, fresh: bool = False) -> None:
         self.workbench.say()
-        self.open_and_review(self._spec, fresh=fresh) if self._spec else self.start(fresh=fresh)
+        self.workbench.key_pressed = False
+        if self._spec:
+            self.open_and_review(self._spec, fresh=fresh)
+        else:
+            self.start(fresh=fresh)
 
     def action_review_fresh(self) -> None:
         self.action_review(fresh=True)
@@ -113,6 +131,8 @@ class Reviews(Member):
     def status(self) -> list[list[Part]]:
         palette, report, key = self.tab.palette, self._report, self.workbench.key_of
         items: list[list[Part]] = []
+        if self._outdated:
+            items.append([(f"files changed ({key('review')})", palette.yellow + BOLD)])
         if self.running:
             items.append([(f"reviewing{self._progress}…", palette.accent)])
         elif self._failure or (report and report.outcome != "complete"):

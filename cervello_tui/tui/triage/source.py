@@ -37,7 +37,10 @@ class Source(Member):
         def arrive(found: Sequence[Finding]) -> None:
             carry_on = same_work and not self.tab.elsewhere
             self.tab.checkpoint, self.tab.elsewhere = checkpoint, ""
-            self._take(found) if carry_on else self.tab.begin(found)
+            if carry_on:
+                self._take(found)
+            else:
+                self.tab.begin(found)
 
         self._switch(partial(findings.of_change, self.engine, checkpoint), arrive)
 

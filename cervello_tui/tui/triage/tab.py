@@ -185,7 +185,7 @@ class TriageTab(Tab):
         shown, palette = self.diff.checkpoint, self.palette
         added, removed = shown.size if shown else (0, 0)
         counts = [(f"+{added:,} ", palette.green), (f"−{removed:,} ", palette.red)] if shown and shown.included else []
-        self.workbench.header.subject = [(f"{shown.title if shown else ''}  ", PLAIN), *counts]
+        self.workbench.header.subject = (shown.title if shown else "", counts)
         self.workbench.header.repaint()
 
     def _show_heading(self) -> None:

@@ -26,11 +26,9 @@ def editor_command(editor: str, file: Path, line: int) -> list[str]:
         raise CervelloError(f"$EDITOR is not a command: {editor}") from None
     if Path(program).name in _GOTO_EDITORS:
         return [program, *options, "--goto", f"{file}:{line}"]
-    return [
-        program,
-        *options,
-        *([f"{file}:{line}"] if Path(program).name in _COLON_EDITORS else [f"+{line}", str(file)]),
-    ]
+    if Path(program).name in _COLON_EDITORS:
+        return [program, *options, f"{file}:{line}"]
+    return [program, *options, f"+{line}", str(file)]
 
 
 def line_now(text: str, line: int, file: Path) -> int:
@@ -63,6 +61,7 @@ class Tools(Member):
         if failure:
             raise CervelloError(f"The editor `{command[0]}` did not start: {failure.strerror}. Set $EDITOR.")
         self.workbench.say(f"Press {self.workbench.key_of('review')} to review your edits.")
+        self.tab.crew.reviews.look_for_edits()
 
     def action_copy(self) -> None:
         described = as_text(self.finding, explaining.code_of(self.engine, self.finding))
