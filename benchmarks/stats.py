@@ -41,13 +41,21 @@ def fill(store: Store, total: int = 100_000, per_change: int = 40, seed: int = 0
     while len(made) < total:
         at += _HOUR
         change, ease = digest("change", seed, len(made_runs)), chance.gauss(0, 0.1)
-        marks += [(change, Mark("read", OWNER, at=at))] * (chance.random() < 0.3)
+        if chance.random() < 0.3:
+            marks.append((change, Mark("read", OWNER, at=at)))
         for reviewer, (precision, usage) in REVIEWERS.items():
             claims = min(total - len(made), chance.randint(0, 2 * per_change // len(REVIEWERS)))
             invalid = int(chance.random() > precision + 0.3)
             spent = Usage(dollars=usage.dollars and usage.dollars * chance.uniform(0.5, 1.5), seconds=usage.seconds)
             run = Run(
-                change, reviewer, "complete", (), (), claims + invalid, invalid, spent, {}, digest(change, reviewer), at
+                change,
+                reviewer,
+                "complete",
+                claims=claims + invalid,
+                invalid_location=invalid,
+                usage=spent,
+                id=digest(change, reviewer),
+                at=at,
             )
             made_runs.append(run)
             for _ in range(claims):
@@ -83,7 +91,9 @@ def _finding(chance: random.Random, run: Run, number: int) -> Finding:
 
 
 def _verdict(chance: random.Random, real: float) -> Verdict:
-    return "unsure" if chance.random() < 0.05 else "real" if chance.random() < real else "false_positive"
+    if chance.random() < 0.05:
+        return "unsure"
+    return "real" if chance.random() < real else "false_positive"
 
 
 def _timed(directory: Path, store: str, *arguments: str) -> float:

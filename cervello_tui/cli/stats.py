@@ -3,6 +3,7 @@
 import gc
 import shutil
 import textwrap
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -31,7 +32,7 @@ _FLAG = "!"
 @format_option()
 def command(files: tuple[Path, ...], change: bool, spec: ChangeSpec, by: Breakdown | None, output_format: str) -> None:
     """Show precision, recall, cost and agreement over all history, with 95% intervals."""
-    from cervello_tui.engine import metrics
+    from cervello_tui.engine import label_files, metrics
 
     # The process is about to end, and nothing here makes a cycle.
     gc.disable()
@@ -42,12 +43,14 @@ def command(files: tuple[Path, ...], change: bool, spec: ChangeSpec, by: Breakdo
     if files:
         scope, report = ", ".join(map(str, files)), metrics.of_files(files)
     else:
-        from cervello_tui.engine import changes, label_files
-
         engine = open_engine()
-        checkpoint = changes.capture(engine, spec) if one_change else None
-        scope = checkpoint.title if checkpoint else "All history"
-        report = metrics.of_change(engine, checkpoint) if checkpoint else metrics.of_history(engine)
+        if one_change:
+            from cervello_tui.engine import changes
+
+            checkpoint = changes.capture(engine, spec)
+            scope, report = checkpoint.title, metrics.of_change(engine, checkpoint)
+        else:
+            scope, report = "All history", metrics.of_history(engine)
         unexported = label_files.unexported(engine)
     if output_format == "json":
         say_json(report.to_json())
@@ -75,7 +78,8 @@ def _say_report(scope: str, report: Report, by: Breakdown | None) -> None:
     for row in report.agreement:
         _say_agreement(row)
     if compared := sentences.labeler_comparison(report):
-        _say_wrapped("", compared)
+        say()
+        _say_wrapped(compared)
     say_disagreements(report.disagreements)
 
 
@@ -90,18 +94,18 @@ def _scores(report: Report, by: Breakdown | None) -> list[tuple[str, Score]]:
 def _say_precision(report: Report, by: Breakdown | None) -> None:
     tallies = [(name, score.tally) for name, score in _scores(report, by)]
     rows = [
-        (name, rate_text(tally.precision) + f" {_FLAG}" * tally.noisy, *tally.counts, tally.changes)
+        (name, rate_text(tally.precision) + (f" {_FLAG}" if tally.noisy else ""), *tally.counts, tally.changes)
         for name, tally in tallies
     ]
     say_table(("Reviewer", "Precision", "Real", "False", "Unsure", "Unlabelled", "Changes"), rows, right=range(2, 7))
-    _say_wrapped(
-        "",
-        *[f"{_FLAG} means {sentences.NOISY}."] * any(tally.noisy for _, tally in tallies),
-        *filter(None, [sentences.precision_comparison(report)]),
-        *[sentences.FEW_CHANGES] * sentences.few_changes(report),
-        *(f"{reviewer.name}: {said}" for reviewer in report.reviewers if (said := sentences.refuting(reviewer))),
-        "",
-    )
+    say()
+    if any(tally.noisy for _, tally in tallies):
+        _say_wrapped(f"{_FLAG} means {sentences.NOISY}.")
+    _say_wrapped(sentences.precision_comparison(report))
+    if sentences.few_changes(report):
+        _say_wrapped(sentences.FEW_CHANGES)
+    _say_notes(report, sentences.refuting)
+    say()
 
 
 def _say_recall(report: Report, by: Breakdown | None) -> None:
@@ -112,17 +116,19 @@ def _say_recall(report: Report, by: Breakdown | None) -> None:
             row[2:] = sentences.cost_text(score.cost), sentences.locations_text(score.locations)
         rows.append(row)
     say_table(("Reviewer", "Recall", "Cost per real finding", "Invalid locations"), rows)
-    notes = [
-        (one.name, one.cost and sentences.cost_evidence(one.cost)) for one in report.reviewers if one.tally.records
-    ]
-    notes += [(one.name, sentences.recall_caveat(one)) for one in report.reviewers]
-    _say_wrapped(
-        "",
-        sentences.UNKNOWN_DEFECTS,
-        *[sentences.NO_YARDSTICK] * any(not reviewer.checked_changes for reviewer in report.reviewers),
-        *filter(None, [sentences.recall_comparison(report)]),
-        *(f"{name}: {note}" for name, note in notes if note),
-    )
+    say()
+    _say_wrapped(sentences.UNKNOWN_DEFECTS)
+    if not all(reviewer.checked_changes for reviewer in report.reviewers):
+        _say_wrapped(sentences.NO_YARDSTICK)
+    _say_wrapped(sentences.recall_comparison(report))
+    _say_notes(report, lambda one: sentences.cost_evidence(one.cost) if one.cost and one.tally.records else "")
+    _say_notes(report, sentences.recall_caveat)
+
+
+def _say_notes(report: Report, note_on: Callable[[Reviewer], str]) -> None:
+    for reviewer in report.reviewers:
+        if note := note_on(reviewer):
+            _say_wrapped(f"{reviewer.name}: {note}")
 
 
 def _say_agreement(row: Agreement) -> None:
@@ -133,10 +139,10 @@ def _say_agreement(row: Agreement) -> None:
     say(f"\nAgreement  {rate_text(table.observed, table.agreed, table.n)}")
     say(f"Baseline   {rate_text(table.baseline, table.in_majority, table.n)}")
     say(f"Kappa      {amount_text(table.kappa)}")
-    _say_wrapped(*filter(None, (sentences.meaning(table), sentences.assistance(row))))
+    _say_wrapped(sentences.meaning(table), sentences.assistance(row))
 
 
 def _say_wrapped(*paragraphs: str) -> None:
     width = min(shutil.get_terminal_size().columns, 120)
-    for paragraph in paragraphs:
+    for paragraph in filter(None, paragraphs):
         say(textwrap.fill(one_line(paragraph), width, subsequent_indent="  ", break_on_hyphens=False))

@@ -7,19 +7,18 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
-from datetime import datetime, timedelta
+from operator import attrgetter
 from typing import Any
 
 from cervello_tui.domain.change import Checkpoint, FileChange
 from cervello_tui.domain.finding import Finding
-from cervello_tui.domain.label import EVERY_LABELER, FIRST_DATE, Label, Mark
-from cervello_tui.domain.label_file import SCHEMA, LabelFile
+from cervello_tui.domain.label import EVERY_LABELER, Label, Mark
+from cervello_tui.domain.label_file import SCHEMA, LabelFile, written_time
 from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.run import Run
 from cervello_tui.domain.text import printable
 
 LEFT_OUT = "[code]"
-_EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
 #: A fenced block, closed or not; indented lines; or a span in backticks.
 _QUOTED = re.compile(r"(?ms)(`{3,}+|~{3,}+).*?(?:\1|\Z)|^(?: {4}|\t)[^\n]*(?:\n(?: {4}|\t)[^\n]*)*|``.+?``|`[^`]+`")
 _NAME = re.compile(r"`[\w./:-]+(?:\(\))?`")
@@ -34,7 +33,10 @@ def lines(held: LabelFile, *, with_code: bool) -> Iterator[str]:
     findings = sorted(held.findings.values(), key=lambda finding: (finding.checkpoint, finding.location, finding.id))
     changes = _changes(held, sorted({finding.checkpoint for finding in findings}))
     for finding in findings:
-        yield _line(_finding(held, finding, with_code) | _present(changes=changes.pop(finding.checkpoint, None)))
+        fields = _finding(held, finding, with_code)
+        if finding.checkpoint in changes:
+            fields["changes"] = changes.pop(finding.checkpoint)
+        yield _line(fields)
     for facts in changes.values():
         yield _line({"schema": SCHEMA, "changes": facts})
 
@@ -58,24 +60,22 @@ def _present(**fields: Any) -> Fields:
     return {name: value for name, value in fields.items() if value}
 
 
-def _time(at: int) -> str | None:
-    return f"{(_EPOCH + _MICROSECOND * at).isoformat()}Z" if at >= FIRST_DATE else None
-
-
 def _finding(held: LabelFile, finding: Finding, with_code: bool) -> Fields:
     prose: Prose = str if with_code else without_code
-    labels = sorted(held.labels.get(finding.alarm, ()), key=lambda label: (label.at, label.kind, label.by))
-    fields = {
+    labels = sorted(held.labels.get(finding.alarm, ()), key=attrgetter("at", "kind", "by"))
+    fields: Fields = {
         "schema": SCHEMA,
         "id": finding.id,
         "change": finding.checkpoint,
         "reviewer": finding.reviewer,
         "location": finding.location._asdict(),
         "category": finding.category,
-        **_present(severity=finding.id not in held.unrated and finding.severity),
+        "severity": finding.severity,
         "title": finding.title,
         "labels": [_label(label, prose) for label in labels],
     }
+    if finding.id in held.unrated:
+        del fields["severity"]
     fields |= _present(
         marks=_marks(held.marks.get(finding.alarm, []), prose),
         alarm=finding.alarm != finding.id and finding.alarm,
@@ -97,17 +97,28 @@ def _finding(held: LabelFile, finding: Finding, with_code: bool) -> Fields:
 def _label(label: Label, prose: Prose) -> Fields:
     fields: Fields = {"by": label.by, "kind": label.kind, "label": label.label or "withdrawn"}
     if label.kind == "owner":
-        fields |= {"blind": label.blind} | _present(seen=label.seen != (EVERY_LABELER,) and label.seen)
-    return fields | _present(at=_time(label.at), reason=prose(label.reason))
+        fields["blind"] = label.blind
+        if label.seen and label.seen != (EVERY_LABELER,):
+            fields["seen"] = label.seen
+    if at := written_time(label.at):
+        fields["at"] = at
+    if reason := prose(label.reason):
+        fields["reason"] = reason
+    return fields
 
 
 def _marks(marks: list[Mark], prose: Prose) -> list[Fields]:
-    def text(mark: Mark) -> str:
-        # What people type has not been masked before.
-        return mark.text if mark.kind == "shown" or not mark.text else prose(mask_text(mark.text))
+    return [_mark(mark, prose) for mark in sorted(marks, key=lambda mark: (mark.at, mark))]
 
-    ordered = sorted(marks, key=lambda mark: (mark.at, mark))
-    return [{"kind": mark.kind, "by": mark.by} | _present(text=text(mark), at=_time(mark.at)) for mark in ordered]
+
+def _mark(mark: Mark, prose: Prose) -> Fields:
+    fields = {"kind": mark.kind, "by": mark.by}
+    if mark.text:
+        # What people type has not been masked before.
+        fields["text"] = mark.text if mark.kind == "shown" else prose(mask_text(mark.text))
+    if at := written_time(mark.at):
+        fields["at"] = at
+    return fields
 
 
 def _changes(held: LabelFile, with_findings: list[str]) -> dict[str, list[Fields]]:
@@ -120,7 +131,8 @@ def _changes(held: LabelFile, with_findings: list[str]) -> dict[str, list[Fields
         runs[run.checkpoint].append(_run(run))
     carried = defaultdict(list)
     for id in sorted(runs.keys() | held.change_marks.keys() | held.checkpoints.keys()):
-        carrier = with_findings[min(bisect_left(with_findings, id), len(with_findings) - 1)] if with_findings else id
+        following = min(bisect_left(with_findings, id), len(with_findings) - 1)
+        carrier = with_findings[following] if with_findings else id
         code = _code(held.checkpoints[id]) if id in held.checkpoints else None
         marks = _marks(held.change_marks.get(id, []), str)
         carried[carrier].append({"id": id} | _present(runs=runs[id], marks=marks, code=code))
@@ -129,7 +141,7 @@ def _changes(held: LabelFile, with_findings: list[str]) -> dict[str, list[Fields
 
 def _run(run: Run) -> Fields:
     facts = {name: getattr(run, name) for name in ("id", "reviewer", "outcome", "claims", "invalid_location")}
-    return facts | vars(run.usage) | _present(at=_time(run.at))
+    return facts | vars(run.usage) | _present(at=written_time(run.at))
 
 
 def _code(checkpoint: Checkpoint) -> Fields:

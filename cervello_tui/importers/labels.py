@@ -10,7 +10,7 @@ from operator import attrgetter
 from cervello_tui.domain.change import Checkpoint, FileChange
 from cervello_tui.domain.finding import Evidence, Finding, Location
 from cervello_tui.domain.label import EVERY_LABELER, Label, Mark, latest
-from cervello_tui.domain.label_file import LabelFile, later_state, new_labels, new_marks, same_finding
+from cervello_tui.domain.label_file import LabelFile, later_state, microseconds, new_labels, new_marks, same_finding
 from cervello_tui.domain.masking import mask, mask_text
 from cervello_tui.domain.run import Run
 from cervello_tui.domain.spend import Usage
@@ -21,7 +21,6 @@ from cervello_tui.importers.labels_schema import (
     FileFields,
     FindingLine,
     LabelFields,
-    microseconds,
 )
 
 _BODY = re.compile(rb"(?:[-+ \\][^\n]*\n)*+")
@@ -74,12 +73,17 @@ def _take_finding(held: LabelFile, aliases: dict[str, str], line: FindingLine, v
     )
     if known and not same_finding(known, finding):
         raise value.error(f"`{line.id}` already names another finding, at {known.location} in {known.checkpoint}", "id")
+    # Of two copies, the one that was exported with its code says more.
     if not known or finding.suggestion or finding.evidence:
         held.findings[line.id] = finding
-        (held.unrated.discard if line.severity else held.unrated.add)(line.id)
+        if line.severity:
+            held.unrated.discard(line.id)
+        else:
+            held.unrated.add(line.id)
     labels = list(map(_label, line.labels))
     log = held.labels.get(alarm, [])
     held.labels[alarm] = sorted(log + new_labels(log, labels), key=_TIME)
+    # Marks with no times keep their order by counting up from 0.
     marks = [Mark(mark.kind, mark.by, mark.text, microseconds(mark.at) or n) for n, mark in enumerate(line.marks)]
     _add_marks(held.marks, alarm, marks + _implied_marks(labels, marks))
 
@@ -88,7 +92,8 @@ def _label(fields: LabelFields) -> Label:
     verdict, at = None if fields.label == "withdrawn" else fields.label, microseconds(fields.at)
     if fields.kind == "model":
         return Label(fields.by, "model", verdict, at, reason=fields.reason)
-    return Label(fields.by.lower(), "owner", verdict, at, fields.seen or (() if fields.blind else (EVERY_LABELER,)))
+    seen = fields.seen if fields.seen or fields.blind else (EVERY_LABELER,)
+    return Label(fields.by.lower(), "owner", verdict, at, seen)
 
 
 def _implied_marks(labels: Sequence[Label], marks: Sequence[Mark]) -> list[Mark]:

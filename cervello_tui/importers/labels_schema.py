@@ -1,6 +1,6 @@
 """The fields of a `labels.v1` line. Unknown ones are ignored, and null means absent."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
@@ -8,18 +8,13 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 from cervello_tui.domain.change import Exclusion, FileStatus
 from cervello_tui.domain.finding import Category, Severity
 from cervello_tui.domain.label import FIRST_DATE, LabelKind, Verdict
+from cervello_tui.domain.label_file import microseconds
 from cervello_tui.domain.run import Outcome
 from cervello_tui.domain.text import one_line
 from cervello_tui.importers.json_input import ANY_SPELLING
 
-_EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
 #: Labels or marks on one line.
 _MAX_LOG = 1000
-
-
-def microseconds(time: datetime | None) -> int:
-    """0 for no time. One without a zone is UTC."""
-    return ((time if time.tzinfo else time.replace(tzinfo=UTC)) - _EPOCH) // _MICROSECOND if time else 0
 
 
 def _name(text: str) -> str:

@@ -68,8 +68,11 @@ class Agreement:
 def agreements(history: History) -> list[Agreement]:
     logs = {record.said for record in history.records}
     labelers = sorted({label.by for said in logs for label in said.log if label.kind == "model"})
+    if not labelers:
+        return []
+    # One record of each alarm makes one pair, however many reviewers raised it.
     judged: dict[str, Record] = {}
-    for reviewer in sorted(history.raised.keys() - {MISSED}, reverse=True) if labelers else ():
+    for reviewer in sorted(history.raised.keys() - {MISSED}, reverse=True):
         judged |= history.raised[reviewer]
     rows = []
     for labeler in labelers:
@@ -95,7 +98,8 @@ def _agreement(history: History, labeler: str, own: bool, records: Iterable[Reco
             continue
         if before := owners_verdict(label for label in said.log if not label.saw(labeler)):
             blind[before, answer] += group
-            persuaded += len(group) * (before != answer == said.verdict)
+            if before != answer and said.verdict == answer:
+                persuaded += len(group)
         elif said.verdict:
             assisted[said.verdict, answer] += group
     return Agreement(labeler, own, _table(history, blind), _table(history, assisted), persuaded)

@@ -41,12 +41,11 @@ def cost(history: History, reviewer: str, shown: Sequence[Record]) -> Cost | Non
     """None where no fully labelled run has a known cost. A run that found nothing, or failed, was still paid for."""
     runs = history.runs_of.get(reviewer, [])
     local = reviewer.startswith(_LOCAL) and not any(run.dollars for run in runs)
-    amounts = {run.id: run.seconds if local else run.dollars for run in runs}
-    paid: dict[str | None, tuple[str, float]] = {
-        run.id: (run.checkpoint, amount)
-        for run in runs
-        if (amount := amounts[run.id]) is not None and not history.unlabelled.get((run.checkpoint, reviewer))
-    }
+    paid: dict[str | None, tuple[str, float]] = {}
+    for run in runs:
+        amount = run.seconds if local else run.dollars
+        if amount is not None and not history.unlabelled.get((run.checkpoint, reviewer)):
+            paid[run.id] = (run.checkpoint, amount)
     if not (total := math.fsum(amount for _, amount in paid.values())):
         return None
     # A finding goes to the run that first raised it: later ones may have reused that answer for nothing.

@@ -28,23 +28,23 @@ def known_defects(history: History) -> list[list[Record]]:
 
 
 def _overlapping(records: list[Record]) -> Iterator[list[Record]]:
-    """The runs of two or more records whose lines overlap, each in the order of its lines."""
+    """The groups of two or more records whose lines overlap, each in the order of its lines."""
     by_file = defaultdict(list)
     for record in records:
         by_file[record.checkpoint, record.path].append(record)
     for in_file in by_file.values():
-        run: list[Record] = []
+        group: list[Record] = []
         end = 0
         for record in sorted(in_file, key=_PLACE):
             if record.start_line > end:
-                if len(run) > 1:
-                    yield run
-                run = []
-            run.append(record)
+                if len(group) > 1:
+                    yield group
+                group = []
+            group.append(record)
             if record.end_line > end:
                 end = record.end_line
-        if len(run) > 1:
-            yield run
+        if len(group) > 1:
+            yield group
 
 
 def _matches(records: list[Record]) -> Iterator[tuple[Record, Record]]:

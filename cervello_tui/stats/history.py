@@ -1,16 +1,16 @@
 """The facts that every statistic is derived from, whether they come from the store or from a label file."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from cervello_tui.domain.finding import CATEGORIES, SEVERITIES, Category
-from cervello_tui.domain.label import Label, Verdict, fully_read, owners_verdict
+from cervello_tui.domain.label import Label, LabelKind, Verdict, fully_read, owners_verdict
 from cervello_tui.domain.label_file import LabelFile
-from cervello_tui.domain.run import Outcome
+from cervello_tui.domain.run import Outcome, Run
 
 #: The severity of a finding whose label file gave none.
 UNRATED = "unrated"
@@ -21,14 +21,15 @@ PARTS: dict[Breakdown, Sequence[str]] = {"category": CATEGORIES, "severity": (*S
 class Said:
     """An alarm's labels, less their times and reasons. Most alarms' are then alike, and can share one of these."""
 
-    def __init__(self, log: Sequence[Label]) -> None:
+    def __init__(self, log: Iterable[tuple[str, LabelKind, Verdict | None, tuple[str, ...]]]) -> None:
         #: Each author's are in the order that they were made.
-        self.log = log
-        self.verdict = owners_verdict(log)
+        self.log = [Label(by, kind, verdict, seen=seen) for by, kind, verdict, seen in log]
+        self.verdict = owners_verdict(self.log)
 
 
-class Record(NamedTuple):
-    """A finding, less its words."""
+@dataclass(slots=True)
+class Record:
+    """A finding, less its words. The statistics read each many times, and slots are the quickest to read."""
 
     id: str
     alarm: str
@@ -68,7 +69,9 @@ class Groups:
     def __getitem__(self, name: str) -> str:
         """The group's least name, whatever the order of the joins."""
         while (parent := self._parents.get(name)) is not None:
-            self._parents[name] = name = self._parents.get(parent, parent)
+            # Pointing past the parent shortens the next walk.
+            self._parents[name] = self._parents.get(parent, parent)
+            name = self._parents[name]
         return name
 
     def joined(self) -> dict[str, str]:
@@ -154,10 +157,16 @@ def history_in(held: LabelFile) -> History:
     records = []
     for finding in held.findings.values():
         log = held.labels[finding.alarm]
-        said = shared(tuple(Label(label.by, label.kind, label.label, seen=label.seen) for label in log))
+        said = shared(tuple((label.by, label.kind, label.label, label.seen) for label in log))
         record = Record(
-            *(finding.id, finding.alarm, finding.checkpoint, finding.run, finding.reviewer),
-            *finding.location,
+            id=finding.id,
+            alarm=finding.alarm,
+            checkpoint=finding.checkpoint,
+            run=finding.run,
+            reviewer=finding.reviewer,
+            path=finding.location.path,
+            start_line=finding.location.start_line,
+            end_line=finding.location.end_line,
             category=finding.category,
             severity=UNRATED if finding.id in held.unrated else finding.severity,
             refuted=bool(finding.refutation),
@@ -166,11 +175,12 @@ def history_in(held: LabelFile) -> History:
             labelled_at=min((label.at for label in log if label.kind == "owner"), default=0),
         )
         records.append(record)
-    runs = [
-        RunFacts(
-            *(run.id, run.checkpoint, run.reviewer, run.outcome, run.claims, run.invalid_location),
-            *(run.usage.dollars, run.usage.seconds, run.at),
-        )
-        for run in held.runs.values()
-    ]
+    runs = list(map(_facts, held.runs.values()))
     return History(records, runs, fully_read(held.change_marks))
+
+
+def _facts(run: Run) -> RunFacts:
+    dollars, seconds = run.usage.dollars, run.usage.seconds
+    return RunFacts(
+        run.id, run.checkpoint, run.reviewer, run.outcome, run.claims, run.invalid_location, dollars, seconds, run.at
+    )

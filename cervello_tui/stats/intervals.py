@@ -48,8 +48,9 @@ def rate_json(rate: Rate | None) -> dict[str, float | None] | None:
 def widest(rates: Iterable[Rate | None]) -> Rate | None:
     """The outer bounds of several intervals for one estimate."""
     first, *others = rates
-    for other in others:
-        first = first and first.widened(other and other[1:])
+    if first:
+        for other in filter(None, others):
+            first = first.widened((other.low, other.high))
     return first
 
 

@@ -54,17 +54,29 @@ def clustered(counts: Counter[str], cluster_of: Mapping[str, str]) -> Counter[st
 
 def share(history: History, hits: Counter[str], trials: Counter[str]) -> Rate | None:
     """A pooled rate, from counts by checkpoint."""
-    joined = len(history.clusterings) > 1
-    totals = [(clustered(hits, history.changes), clustered(trials, history.changes))] if joined else []
-    return widest(
-        proportion(zip(map(k.get, n, repeat(0)), n.values(), strict=True)) for k, n in [*totals, (hits, trials)]
-    )
+    rates = [_pooled(hits, trials)]
+    if len(history.clusterings) > 1:
+        rates.insert(0, _pooled(clustered(hits, history.changes), clustered(trials, history.changes)))
+    return widest(rates)
+
+
+def _pooled(hits: Counter[str], trials: Counter[str]) -> Rate | None:
+    hits_of_each = map(hits.get, trials, repeat(0))
+    return proportion(zip(hits_of_each, trials.values(), strict=True))
 
 
 def tally(history: History, records: Sequence[Record]) -> Tally:
-    places: dict[Verdict | None, list[str]] = defaultdict(list)
+    checkpoints: dict[Verdict | None, list[str]] = defaultdict(list)
     for record in records:
-        places[record.verdict].append(record.checkpoint)
-    real, decided = Counter(places["real"]), Counter(places["real"] + places["false_positive"])
-    counts = len(places["real"]), len(places["false_positive"]), len(places["unsure"]), len(places[None])
-    return Tally(*counts, share(history, real, decided), len(set(map(history.changes.get, decided))), records)
+        checkpoints[record.verdict].append(record.checkpoint)
+    real, false_positive = checkpoints["real"], checkpoints["false_positive"]
+    decided = Counter(real + false_positive)
+    return Tally(
+        real=len(real),
+        false_positive=len(false_positive),
+        unsure=len(checkpoints["unsure"]),
+        unlabelled=len(checkpoints[None]),
+        precision=share(history, Counter(real), decided),
+        changes=len(set(map(history.changes.get, decided))),
+        records=records,
+    )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -86,7 +86,7 @@ def _indexes(names: Sequence[str], order: Sequence[str]) -> NDArray[np.int_]:
 def _typical(records: list[Record]) -> Record:
     """One category and severity for a defect, so that every reviewer's recall has the same denominators."""
     first = min(records, key=lambda record: (record.category == "other", record.id))
-    return first._replace(severity=min((record.severity for record in records), key=PARTS["severity"].index))
+    return replace(first, severity=min((record.severity for record in records), key=PARTS["severity"].index))
 
 
 def _checked(history: History) -> set[str]:

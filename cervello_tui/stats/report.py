@@ -119,8 +119,8 @@ def _reviewer(history: History, yardstick: Yardstick, name: str) -> Reviewer:
     @cache
     def parts(by: Breakdown) -> tuple[Score, ...]:
         records = defaultdict(list)
-        for part, record in zip(map(attrgetter(by), shown), shown, strict=True):
-            records[part].append(record)
+        for record in shown:
+            records[getattr(record, by)].append(record)
         scores = (
             Score(part, tally(history, records[part]), yardstick.recall(found, known & yardstick.in_part(by, part)))
             for part in PARTS[by]

@@ -41,7 +41,9 @@ def summary(report: Report) -> str:
     findings = sum(len(reviewer.tally.records) for reviewer in report.reviewers)
     labelled = findings - sum(reviewer.tally.unlabelled for reviewer in report.reviewers)
     parts = [count(report.changes, "change"), f"{labelled:,} of {count(findings, 'finding')} labelled"]
-    return " · ".join(parts + [f"{count(report.missed, 'defect')} marked missed"] * bool(report.missed))
+    if report.missed:
+        parts.append(f"{count(report.missed, 'defect')} marked missed")
+    return " · ".join(parts)
 
 
 def precision_comparison(report: Report, about: Reviewer | None = None) -> str:
@@ -66,7 +68,7 @@ def reviewer_name(name: str) -> str:
 
 
 def labeler_name(row: Agreement) -> str:
-    return reviewer_name(row.labeler) + " (self)" * row.own
+    return reviewer_name(row.labeler) + (" (self)" if row.own else "")
 
 
 def recall_text(recall: Recall) -> str:
@@ -107,11 +109,11 @@ def refuting(reviewer: Reviewer) -> str:
     refuted = reviewer.refuted
     if not refuted.records:
         return ""
-    open_ = refuted.unsure + refuted.unlabelled
+    undecided = refuted.unsure + refuted.unlabelled
     return (
         f"Refuting held back {count(len(refuted.records), 'finding')}: it cost {count(refuted.real, 'real defect')} "
         f"and spared you {count(refuted.false_positive, 'false positive')}"
-        + (f", with {open_:,} undecided." if open_ else ".")
+        + (f", with {undecided:,} undecided." if undecided else ".")
     )
 
 
@@ -124,12 +126,17 @@ def meaning(table: Table) -> str:
         f'always answering "{spoken(table.majority)}" would score {percent(table.baseline.value)}.'
     )
     if not table.kappa or table.in_majority == table.n:
-        return f"{scores} You have given only one verdict, so nothing shows that it can tell the two apart."
+        return (
+            f"{scores} You gave one verdict on all the pairs that count (those with an unsure do not), "
+            "so nothing shows that it can tell the two apart."
+        )
     if table.kappa.high < 0:
         return f"{scores} That is worse than chance: do not lean on it."
     if table.kappa.low <= 0:
         return f"{scores} There is {INSUFFICIENT} that it beats chance: do not lean on it yet."
-    least, most = (next(word for floor, word in _KAPPA_WORDS if end > floor) for end in table.kappa[1:])
+    least, most = (
+        next(word for floor, word in _KAPPA_WORDS if end > floor) for end in (table.kappa.low, table.kappa.high)
+    )
     beyond = f"Its agreement beyond chance is {least if least == most else f'{least} to {most}'}"
     if not table.observed.above(table.baseline):
         return f"{scores} {beyond}, with {INSUFFICIENT} that it beats that fixed answer."
@@ -153,7 +160,7 @@ def disagreement(dispute: Disagreement) -> str:
 
 def everything(report: Report, reviewer: Reviewer | None, labeler: Agreement | None) -> list[str]:
     """All that there is to say, for a screen too small to show it beside the numbers."""
-    said = [precision_comparison(report), recall_comparison(report), FEW_CHANGES * few_changes(report)]
+    said = [precision_comparison(report), recall_comparison(report), FEW_CHANGES if few_changes(report) else ""]
     if reviewer:
         tally = reviewer.tally
         said += [
@@ -161,7 +168,7 @@ def everything(report: Report, reviewer: Reviewer | None, labeler: Agreement | N
             f"on {count(tally.changes, 'change')}; recall {recall_text(reviewer.recall)}; "
             f"cost per real finding {cost_text(reviewer.cost)}; "
             f"invalid locations {locations_text(reviewer.locations)}.",
-            f"It raises {NOISY}." * tally.noisy,
+            f"It raises {NOISY}." if tally.noisy else "",
             cost_evidence(reviewer.cost) if reviewer.cost else "",
             refuting(reviewer),
             recall_caveat(reviewer),

@@ -1,5 +1,6 @@
 """Precision over time, in a moving window."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -33,7 +34,7 @@ def trend(history: History, records: Sequence[Record]) -> Trend:
     ordered = [row[-1] for row in dated]
     window = max(_LEAST_WINDOW, len(dated) // 8)
     points = []
-    for end in sorted({-(-len(dated) * step // _POINTS) for step in range(1, _POINTS + 1)} - {0}):
+    for end in sorted({math.ceil(len(dated) * step / _POINTS) for step in range(1, _POINTS + 1)} - {0}):
         if precision := tally(history, ordered[max(0, end - window) : end]).precision:
             points.append(Point(dated[end - 1][0], precision))
     return Trend(tuple(points), window, len(dated))

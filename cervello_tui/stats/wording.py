@@ -11,7 +11,9 @@ INSUFFICIENT = "insufficient evidence"
 
 def percent(share: float) -> str:
     """Only none reads 0%, and only all reads 100%."""
-    return "<1%" if 0 < share <= 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+    if 0 < share <= 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def span(rate: Rate) -> str:
@@ -36,14 +38,19 @@ def amount_text(rate: Rate | None, written: Callable[[float], str] = "{:.2f}".fo
 
 def dollars(amount: float) -> str:
     """With three figures even where it is small, so that the ends of an interval can be told apart."""
-    return f"${amount:,.{max(2, 2 - math.floor(math.log10(amount))) if 0 < amount < 1 else 2}f}"
+    decimals = 2 - math.floor(math.log10(amount)) if 0 < amount < 1 else 2
+    return f"${amount:,.{decimals}f}"
 
 
 def duration(seconds: float) -> str:
-    amount, unit = (
-        (seconds / 60, "min") if seconds >= 120 else (seconds, "s") if seconds >= 0.1 else (seconds * 1e3, "ms")
-    )
-    return f"{amount:,.{0 if amount >= 100 else 1 if amount >= 1 else 2}f} {unit}"
+    if seconds >= 120:
+        amount, unit = seconds / 60, "min"
+    elif seconds >= 0.1:
+        amount, unit = seconds, "s"
+    else:
+        amount, unit = seconds * 1000, "ms"
+    decimals = 0 if amount >= 100 else 1 if amount >= 1 else 2
+    return f"{amount:,.{decimals}f} {unit}"
 
 
 def wins(rates: Mapping[str, Rate | None]) -> dict[str, list[str]]:
@@ -74,8 +81,10 @@ def comparison(measure: str, rates: Mapping[str, Rate | None]) -> str:
 def standing(measure: str, name: str, rates: Mapping[str, Rate | None]) -> str:
     """The part of `comparison` that is about one name."""
     won, others = wins(rates), sum(rate is not None for rate in rates.values()) - 1
-    if not won or not rates[name]:
-        return comparison(measure, rates) if not won else ""
+    if not won:
+        return comparison(measure, rates)
+    if not rates[name]:
+        return ""
     sides = {"beats": won.get(name, []), "loses to": [winner for winner, beaten in won.items() if name in beaten]}
     said = [
         f"{verb} {'all the others' if len(names) == others > 1 else listed(names)}"

@@ -1,14 +1,15 @@
 """Everything that the statistics need, read in a few lean queries."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cache
 from sys import intern
 from typing import Any
 
 from peewee import Case, ColumnBase, fn
 
-from cervello_tui.domain.finding import Finding
-from cervello_tui.domain.label import Label, Verdict, fully_read
+from cervello_tui.domain.finding import CATEGORIES, Category, Finding
+from cervello_tui.domain.label import fully_read
 from cervello_tui.stats.history import UNRATED, History, Record, RunFacts, Said
 from cervello_tui.store import labels
 from cervello_tui.store.database import Store, among, columns
@@ -19,7 +20,8 @@ from cervello_tui.store.runs import RUN
 
 #: ASCII's separators, which no name holds.
 _FIELD, _LABEL = "\x1f", "\x1e"
-_UNLABELLED = (Said(()), None, 0)
+_CATEGORIES: dict[str, Category] = {category: category for category in CATEGORIES}
+_UNLABELLED = (Said(()), 0)
 
 
 def history(store: Store) -> History:
@@ -37,8 +39,11 @@ def history_of_change(store: Store, checkpoint: str, standing: Sequence[Finding]
     # A finding that an earlier run paid for is not credited to this one.
     first_run = {(record.alarm, record.reviewer): record.run for record in reversed(stored)}
     records = [
-        by_id[finding.id]._replace(
-            checkpoint=checkpoint, run=first_run[finding.alarm, finding.reviewer], **finding.location._asdict()
+        replace(
+            by_id[finding.id],
+            checkpoint=checkpoint,
+            run=first_run[finding.alarm, finding.reviewer],
+            **finding.location._asdict(),
         )
         for finding in standing
     ]
@@ -58,35 +63,35 @@ def _records(store: Store, alarms: Collection[str] | None = None) -> list[Record
     )
     if alarms is not None:
         query = query.where(among(FINDING.c.alarm, alarms))
-    rows = store.each_row(query.order_by(FINDING.c.seq))
-    # This loop is a fifth of `cervello stats`. It skips the named tuple's slow constructor, and it shares equal
-    # strings, which keeps every later pass in the processor's cache.
-    return [
-        tuple.__new__(
-            Record,
-            (
-                id, alarm or id, intern(checkpoint), run and intern(run), intern(reviewer), intern(path), start, end,
-                intern(category), intern(severity), refuted == 1, *logs.get(alarm or id, _UNLABELLED),
-            ),
-        )
-        for id, alarm, checkpoint, run, reviewer, path, start, end, category, severity, refuted in rows
-    ]  # fmt: skip
+    records = []
+    for row in store.each_row(query.order_by(FINDING.c.seq)):
+        id, other_alarm, checkpoint, run, reviewer, path, start, end, category, severity, refuted = row
+        alarm = other_alarm or id
+        said, labelled_at = logs.get(alarm, _UNLABELLED)
+        # Equal strings are shared, which keeps every later pass in the processor's cache.
+        record = Record(
+            id, alarm, intern(checkpoint), run and intern(run), intern(reviewer), intern(path), start, end,
+            _CATEGORIES[category], intern(severity), refuted == 1, said, said.verdict, labelled_at,
+        )  # fmt: skip
+        records.append(record)
+    return records
 
 
-def _logs(store: Store, alarms: Collection[str] | None) -> dict[str, tuple[Said, Verdict | None, int]]:
-    """By alarm, the last three fields of its records. Each log comes as one text, and equal ones are parsed once."""
+def _logs(store: Store, alarms: Collection[str] | None) -> dict[str, tuple[Said, int]]:
+    """By alarm, its labels and when an owner first gave one. Each log comes as a text; equal ones are parsed once."""
     label = fn.PRINTF(_FIELD.join(["%s"] * 4), *columns(LABEL, "by kind label seen"))
     first = fn.MIN(LABEL.c.at).filter(LABEL.c.kind == "owner")
     # SQLite groups by walking an index, and each index on labels has one author's in the order of their times.
     query = LABEL.select(LABEL.c.alarm, fn.GROUP_CONCAT(label, _LABEL), first).group_by(LABEL.c.alarm)
+    if alarms is not None:
+        query = query.where(among(LABEL.c.alarm, alarms))
     parsed = cache(_said)
-    rows = store.each_row(query if alarms is None else query.where(among(LABEL.c.alarm, alarms)))
-    return {alarm: (said := parsed(log), said.verdict, at or 0) for alarm, log, at in rows}
+    return {alarm: (parsed(log), at or 0) for alarm, log, at in store.each_row(query)}
 
 
 def _said(log: str) -> Said:
     rows: list[Any] = [label.split(_FIELD, 3) for label in log.split(_LABEL)]
-    return Said([Label(by, kind, verdict or None, seen=labels.split_seen(seen)) for by, kind, verdict, seen in rows])
+    return Said((by, kind, verdict or None, labels.split_seen(seen)) for by, kind, verdict, seen in rows)
 
 
 def _runs(store: Store, where: ColumnBase | None = None) -> list[RunFacts]:

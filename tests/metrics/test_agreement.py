@@ -84,7 +84,7 @@ def test_judging_its_own_findings_is_a_row_apart_and_an_alarm_is_one_pair():
         ((160, 20, 8, 12), "insufficient evidence that it beats that fixed answer"),
         ((60, 0, 40, 0), "insufficient evidence that it beats chance"),
         ((5, 45, 45, 5), "worse than chance"),
-        ((30, 0, 0, 0), "only one verdict"),
+        ((30, 0, 0, 0), "one verdict on all the pairs that count"),
     ],
 )
 def test_the_sentence_claims_no_more_than_the_intervals(counts, words):
