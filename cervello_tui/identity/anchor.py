@@ -42,6 +42,8 @@ class Found(NamedTuple):
 
 
 class _Twins:
+    """Where one symbol holds some code."""
+
     def __init__(self) -> None:
         self.starts: list[int] = []
         self.by_sides: dict[tuple[str, str], list[int]] = defaultdict(list)
@@ -65,14 +67,21 @@ class Anchors:
     def _make(self, start_line: int, end_line: int) -> Anchor:
         start, end = self.layout.span(start_line, end_line)
         text, symbol = self.layout.text[start:end], self.layout.symbol_at(start)
-        code, sides = _hash(text), self._sides(start, end)
+        code, (before, after) = _hash(text), self._sides(start, end)
         by_symbol = self._occurrences(code, len(text))
         twins = by_symbol[symbol]
-        distinct, alone = len(twins.by_sides[sides]) == 1, len(by_symbol) == len(twins.starts) == 1
-        occurrence = bisect_left(twins.starts, start)
-        nesting = " ".join(f"{offset}:{level}" for offset, level in self.layout.nesting(start, end).items())
         return Anchor(
-            symbol, code, len(text), text[:_KEPT], *sides, occurrence, len(twins.starts), distinct, alone, nesting
+            symbol=symbol,
+            code=code,
+            length=len(text),
+            head=text[:_KEPT],
+            before=before,
+            after=after,
+            occurrence=bisect_left(twins.starts, start),
+            twins=len(twins.starts),
+            distinct=len(twins.by_sides[before, after]) == 1,
+            alone=len(by_symbol) == len(twins.starts) == 1,
+            nesting=" ".join(f"{offset}:{level}" for offset, level in self.layout.nesting(start, end).items()),
         )
 
     def find(self, anchor: Anchor) -> Found | None:
@@ -127,10 +136,12 @@ class Anchors:
                 left, right = layout.span(*layout.lines(start, end))
                 lead, tail = layout.text[max(left, start - _KEPT) : start], layout.text[end : min(right, end + _KEPT)]
                 fits = (lead or tail) and anchor.before.endswith(lead) and anchor.after.startswith(tail)
-                if fits and self._agreement(anchor, start) > (anchor.twins > 1):
+                sides_needed = 2 if anchor.twins > 1 else 1
+                if fits and self._agreement(anchor, start) >= sides_needed:
                     yield start
 
     def _agreement(self, anchor: Anchor, start: int) -> int:
+        """On how many sides the code that starts here has the anchor's neighbours."""
         before, after = self._sides(start, start + anchor.length)
         return (before == anchor.before) + (after == anchor.after)
 
@@ -141,6 +152,7 @@ class Anchors:
         """By symbol, where the code stands on whole lines. The indexes keep many findings in one file linear."""
         if length not in self._by_length:
             by_hash = self._by_length[length] = defaultdict[str, list[int]](list)
+            # Whole lines end one length past the start of a line, where another starts.
             for end in sorted(self._breaks.intersection(map(length.__add__, self._breaks))):
                 by_hash[_hash(self.layout.text[end - length : end])].append(end - length)
         if code not in self._by_code:

@@ -79,7 +79,8 @@ class Layout:
         """The offsets from each symbol's first line to its last."""
         found: dict[str, tuple[int, int]] = {}
         for index, symbol in enumerate(self._symbols):
-            found[symbol] = found[symbol][0] if symbol in found else self.starts[index], self.starts[index + 1]
+            start = found[symbol][0] if symbol in found else self.starts[index]
+            found[symbol] = (start, self.starts[index + 1])
         return found
 
     @cached_property
@@ -91,6 +92,7 @@ class Layout:
             code = line.lstrip()
             if code and not code.startswith(_NO_DEPTH):
                 depth = len(line) - len(code)
+                # A closing brace still belongs to the definition that it ends.
                 while around[-1][0] >= depth + (code[0] == "}"):
                     around.pop()
                 if name := self._defined(code[:200], self.starts[index]):

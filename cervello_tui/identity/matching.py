@@ -35,6 +35,12 @@ class _Fit(NamedTuple):
     same_category: bool
 
 
+class _Pair(NamedTuple):
+    fit: _Fit
+    old: Finding
+    new_id: str
+
+
 def may_inherit(reviewer: str, earlier: Finding) -> bool:
     """A reviewer keeps its own alarms. It joins another's only to be hidden, and to be counted wrong, with it."""
     if _is_own(reviewer, earlier):
@@ -55,21 +61,24 @@ def match(new: Sequence[Cited], earlier: Iterable[Cited], layout: Layout, taken:
     for cited in earlier:
         by_words[_words(cited)].append(cited)
         by_line[cited.start_line].append(cited)
-    pairs: list[tuple[_Fit, Finding, str]] = []
+    pairs: list[_Pair] = []
     for cited in new:
         # A check repeats itself word for word, and then there is nothing to weigh.
         fits = list(_fits(cited, by_words.get(_words(cited), ()), layout))
         if not any(fit.own and fit.same_category for fit, _ in fits):
             fits += _fits(cited, islice(_nearby(cited, by_line), _RIVALS), layout)
-        pairs += [(fit, old, cited.finding.id) for fit, old in fits]
+        pairs += [_Pair(fit, old, cited.finding.id) for fit, old in fits]
+    return _best_first(pairs, taken)
+
+
+def _best_first(pairs: Sequence[_Pair], taken: set[str]) -> dict[str, str]:
     suitors: dict[tuple[_Fit, str], set[str]] = defaultdict(set)
     for fit, old, id in pairs:
         suitors[fit, old.alarm].add(id)
     alarms: dict[str, str] = {}
     # Of two alarms that fit equally, the one that would be shown is the safer.
-    for fit, old, id in sorted(
-        pairs, key=lambda pair: (pair[0], not _is_rejected(pair[1]), pair[1].alarm), reverse=True
-    ):
+    ranked = sorted(pairs, key=lambda pair: (pair.fit, not _is_rejected(pair.old), pair.old.alarm), reverse=True)
+    for fit, old, id in ranked:
         if id not in alarms and old.alarm not in taken:
             taken.add(old.alarm)
             # Two findings that fit an alarm equally well leave a doubt, and neither gets it.
@@ -79,6 +88,7 @@ def match(new: Sequence[Cited], earlier: Iterable[Cited], layout: Layout, taken:
 
 
 def _nearby(cited: Cited, by_line: dict[int, list[Cited]]) -> Iterator[Cited]:
+    """The earlier findings whose lines lie inside these, or around them. The nearest come first."""
     for step in sorted(range(-_SLACK, _SLACK + 1), key=abs):
         for old in islice(by_line.get(cited.start_line + step, ()), _RIVALS):
             overhang = cited.end_line - old.end_line
@@ -92,7 +102,8 @@ def _fits(new: Cited, rivals: Iterable[Cited], layout: Layout) -> Iterator[tuple
 
 def _fit(new: Cited, old: Cited, layout: Layout) -> _Fit | None:
     claim, earlier = new.finding, old.finding
-    own, exact, same_category = _is_own(claim.reviewer, earlier), new[1:] == old[1:], claim.category == earlier.category
+    own, same_category = _is_own(claim.reviewer, earlier), claim.category == earlier.category
+    exact = (new.start_line, new.end_line) == (old.start_line, old.end_line)
     other_rule = claim.rule != earlier.rule and (own or (claim.rule and earlier.rule))
     # One tool's formats file a rule under different categories, and explain it at different lengths.
     same_result = bool(own and claim.rule) and claim.title == earlier.title
@@ -112,9 +123,8 @@ def _words(cited: Cited) -> tuple[object, ...]:
 
 def _is_own(reviewer: str, earlier: Finding) -> bool:
     """The same reviewer, or the same model under another strategy or other guidelines."""
-    return reviewer == earlier.reviewer or (
-        ":" in model_of(reviewer) and model_of(reviewer) == model_of(earlier.reviewer)
-    )
+    model = model_of(reviewer)
+    return reviewer == earlier.reviewer or (":" in model and model == model_of(earlier.reviewer))
 
 
 def _is_rejected(finding: Finding) -> bool:

@@ -5,8 +5,14 @@ from collections.abc import Iterator
 
 SUFFIXES = (".py", ".pyi", ".pyw")
 _TOKEN = re.compile(
-    r"""(?sx) \#[^\n]* | \\\r?\n | [\n()\[\]{}]
-    | (\"\"\"|''') (?:\\.|(?!\1)[^\\])*+ (?:\1|\Z) | (["']) (?:\\.|(?!\2)[^\\\n])*+ \2?"""
+    r"""(?sx)
+    # Plain code is passed over, with any brackets that close before they hold more than that.
+    (?: [^\#\\\n()\[\]{}"']++ | [(\[{] [^\#\\\n()\[\]{}"']*+ [)\]}] )*+
+    (?: (?P<newline>\n) | (?P<opening>[(\[{]) | (?P<closing>[)\]}])
+      | \#[^\n]* | \\(?:\r?\n)? | \Z
+      | (?P<triple>\"\"\"|\'\'\') (?:\\.|(?!(?P=triple))[^\\])*+ (?:(?P=triple)|\Z)
+      | (?P<quote>["']) (?:\\.|(?!(?P=quote))[^\\\n])*+ (?P=quote)?
+    )"""
 )
 _DEFINITION = re.compile(r"(?:async\s+)?(?:def|class)\b")
 
@@ -33,8 +39,11 @@ def _statement_starts(source: str) -> Iterator[int]:
     yield 0
     index = brackets = 0
     for token in _TOKEN.finditer(source):
-        text = token[0]
-        index += text.count("\n")
-        brackets = max(0, brackets + (text in "([{") - (text in ")]}"))
-        if text == "\n" and not brackets:
+        kind = token.lastgroup
+        index += token[0].count("\n")
+        if kind == "opening":
+            brackets += 1
+        elif kind == "closing":
+            brackets = max(0, brackets - 1)
+        elif kind == "newline" and not brackets:
             yield index

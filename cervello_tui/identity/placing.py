@@ -13,6 +13,8 @@ from cervello_tui.identity.anchor import Anchor, Anchors
 
 #: Files held in memory at once, and new files to try when one has vanished.
 _BATCH, _NEW_FILES = 200, 200
+#: Starts the version of a file that its checkpoint did not change.
+_UNCHANGED = "blob "
 
 
 class Pin(NamedTuple):
@@ -30,6 +32,10 @@ class Pin(NamedTuple):
     version: str
     on_changed_lines: bool
     anchor: Anchor
+
+    @property
+    def in_changed_file(self) -> bool:
+        return not self.version.startswith(_UNCHANGED)
 
 
 class Place(NamedTuple):
@@ -70,7 +76,7 @@ class Placer:
     def place(self, pins: Iterable[Pin], *, outside: bool = True, also: Collection[str] = ()) -> dict[str, Place]:
         """By finding, where each pin's code now stands. One whose code has changed is left out.
 
-        Without `outside`, a pin on changed lines is not looked for outside the change.
+        Without `outside`, a pin in a changed file is not looked for outside the change.
         A file that has vanished is looked for among the new files of the change and of `also`.
         """
         places: dict[str, Place] = {}
@@ -126,13 +132,13 @@ class Placer:
         # The pin's checkpoint renamed the file, and this one does not.
         if pin.origin in by_path:
             return pin.origin
-        if pin.on_changed_lines and not outside:
+        if pin.in_changed_file and not outside:
             return None
         return path if self._is_untouched(pin, path) or path in self._unchanged else None
 
     def _is_untouched(self, pin: Pin, path: str) -> bool:
         # Asking git for the files outside the change is the slow part, and the same base makes it needless.
-        is_outside = path not in self._checkpoint.by_path and pin.version.startswith("blob ")
+        is_outside = path not in self._checkpoint.by_path and not pin.in_changed_file
         return (is_outside and pin.base == self._checkpoint.base) or pin.version == self._version(path)
 
     def _is_deleted(self, path: str) -> bool:
@@ -141,7 +147,7 @@ class Placer:
     def _version(self, path: str) -> str:
         if file := self._checkpoint.by_path.get(path):
             return file.digest or f"{file.excluded} +{file.added} -{file.removed} {file.adds_secret}"
-        return f"blob {entry.blob}" if (entry := self._unchanged.get(path)) else ""
+        return _UNCHANGED + entry.blob if (entry := self._unchanged.get(path)) else ""
 
     def _at(self, location: Location) -> Place:
         return Place(location, self._touches(location))

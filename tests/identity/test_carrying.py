@@ -276,6 +276,16 @@ def test_missed_defects_and_findings_outside_the_change_survive_a_rebase(owner):
     assert owner.places() == {missed.id: "pay.py:8", outside.id: "notes.txt:3"}
 
 
+def test_a_finding_on_an_unchanged_line_leaves_with_its_file(project):
+    project.commit({"a.py": "first = 1\nsecond = 2\n", "b.py": "third = 3\n"})
+    project.write({"a.py": "first = 1\nsecond = 22\n", "b.py": "third = 33\n"})
+    project.raise_findings(claim("a.py", 1))
+    project.write({"a.py": "first = 1\nsecond = 2\n"})
+    assert not project.json("findings")["findings"]
+    project.write({"a.py": "first = 1\nsecond = 222\n"})
+    assert len(project.json("findings")["findings"]) == 1
+
+
 def test_another_branch_does_not_show_this_ones_findings(owner):
     owner.review(6)
     owner.project.commit()
