@@ -22,7 +22,15 @@ def command(spec: "ChangeSpec", only_hidden: bool, everything: bool, output_form
     engine = open_engine()
     checkpoint = changes.capture(engine, spec)
     found = (findings.everything if everything else findings.of_change)(engine, checkpoint)
-    listed = [finding for finding in found if (finding.set_aside if only_hidden else everything or not finding.hidden)]
+    if only_hidden:
+        listed = [finding for finding in found if finding.set_aside]
+    else:
+        listed = [finding for finding in found if everything or not finding.hidden]
     if not found and not everything:
-        tell(f"No findings are stored for {checkpoint.title}. `cervello review` reviews it.")
+        tell(
+            f"No findings are stored for {checkpoint.title}. `cervello review` reviews it, "
+            "and `cervello findings --all` lists those of other changes."
+        )
+    elif only_hidden and not listed:
+        tell("No finding is hidden.")
     say_in(output_format, listed, 0 if only_hidden else len(found) - len(listed))

@@ -21,21 +21,26 @@ _HINTS = {"outside the change": " (--all-files takes them)"}
 @click.argument("file", type=click.File("rb"), default="-")
 @click.option("--reviewer", metavar="NAME", help="Who raised them.  [default: the name in the file]")
 @click.option("--all-files", is_flag=True, help="Also take results in files outside the change.")
+@click.option("--changed-lines", is_flag=True, help="Take only results on lines that the change touches.")
 @change_options
 @format_option()
-def command(file: BinaryIO, reviewer: str | None, all_files: bool, spec: ChangeSpec, output_format: str) -> None:
+def command(
+    file: BinaryIO, reviewer: str | None, all_files: bool, changed_lines: bool, spec: ChangeSpec, output_format: str
+) -> None:
     """Take findings from another tool, from FILE or stdin.
 
     Reads SARIF 2.1.0, rdjson, rdjsonl, GitHub review comments and Cervello's own JSON.
 
     \b
-      ruff check --output-format sarif | cervello import -
+      ruff check --no-fix --output-format sarif | cervello import -
     """
     from cervello_tui.engine import changes, importing
     from cervello_tui.importers.json_input import read_limited
 
     if file.isatty():
         raise click.UsageError("Name a file, or pipe one in.")
+    if all_files and changed_lines:
+        raise click.UsageError("Choose one of --all-files and --changed-lines.")
     engine = open_engine()
     # A tool that is piped in may still be fixing files, so the change is captured once it has finished.
     data = read_limited(file)
@@ -45,7 +50,7 @@ def command(file: BinaryIO, reviewer: str | None, all_files: bool, spec: ChangeS
         data,
         str(getattr(file, "name", "<stdin>")).replace("<stdin>", "stdin"),
         reviewer=reviewer,
-        all_files=all_files,
+        scope="all files" if all_files else "changed lines" if changed_lines else "changed files",
         directory=Path.cwd(),
     )
     for notice in report.notices:
@@ -65,5 +70,7 @@ def _say(report: "Report") -> None:
         say(f"{len(report.invalid):>7,} with an invalid location, such as {examples}")
     for reason, number in report.skipped.most_common():
         say(f"{number:>7,} skipped: {reason}{_HINTS.get(reason, '')}")
+    if report.imported and report.on_unchanged_lines:
+        tell(f"On lines that the change does not touch: {report.on_unchanged_lines:,}. --changed-lines skips those.")
     if report.imported:
         tell("Label them in the workbench, or list them with `cervello findings`.")

@@ -1,13 +1,23 @@
+from typing import Any
+
 import click
 
 from cervello_tui.cli.options import Words, format_option, open_engine
 from cervello_tui.cli.output import say, say_json, short_id
 from cervello_tui.domain.label import VERDICTS, Verdict, spoken
 
+#: The workbench's keys, and its footer's word.
+_SHORT = {"r": "real", "f": "false_positive", "false": "false_positive", "u": "unsure"}
+
+
+class _Verdicts(Words):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return super().convert(_SHORT.get(value.lower(), value), param, ctx)
+
 
 @click.command("label")
 @click.argument("id")
-@click.argument("verdict", type=Words((*VERDICTS, "none")))
+@click.argument("verdict", type=_Verdicts((*VERDICTS, "none")))
 @click.option("--note", help="Why. Pre-labelers learn from your notes.")
 @format_option()
 def command(id: str, verdict: Verdict | str, note: str | None, output_format: str) -> None:

@@ -35,11 +35,11 @@ def export(file: Path | None, with_code: bool) -> None:
 
     with no_collection():
         done = label_files.export(open_engine(), file, with_code=with_code)
-    to_file = done.path != label_files.STANDARD_STREAM
-    (say if to_file and done.path.is_file() else tell)(
-        f"Wrote {count(done.findings, 'finding')}, {done.labelled:,} labelled, to {done.path if to_file else 'stdout'}"
-        + (", with their code." if with_code else ".")
-    )
+    to_stdout = done.path == label_files.STANDARD_STREAM
+    # A pipe that takes the labels must get nothing else.
+    announce = tell if to_stdout or not done.path.is_file() else say
+    written = f"{count(done.findings, 'finding')}, {done.labelled:,} labelled"
+    announce(f"Wrote {written}, to {'stdout' if to_stdout else done.path}{', with their code' if with_code else ''}.")
     if done.withheld:
         tell(f"Left out {count(done.withheld, 'pre-label')} that you have not seen, so that you can still label blind.")
 

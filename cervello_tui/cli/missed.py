@@ -1,4 +1,5 @@
 import re
+from collections.abc import Container
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,10 +40,8 @@ def command(
     checkpoint = changes.capture(engine, spec)
     finding = None
     if match:
-        # Paths are taken from the current directory, as git takes them, or else from the repository's root.
-        from_here = Path(match[1]).parent.resolve() / Path(match[1]).name
-        path = from_here.relative_to(engine.repo.root).as_posix() if from_here.is_relative_to(engine.repo.root) else ""
-        location = Location(path if path in checkpoint.by_path else match[1], int(match[2]), int(match[3] or match[2]))
+        path, start, end = match.groups()
+        location = Location(_from_root(path, engine.repo.root, checkpoint.by_path), int(start), int(end or start))
         finding = labelling.missed(engine, checkpoint, location, title, category, severity)
     if done:
         labelling.mark_read(engine, checkpoint)
@@ -51,3 +50,10 @@ def command(
     else:
         marked = f"{short_id(finding)}  missed defect at {finding.location}. " if finding else ""
         say(f"{marked}This change ({checkpoint.title}) now counts toward recall.")
+
+
+def _from_root(typed: str, root: Path, changed: Container[str]) -> str:
+    """A path is taken from the current directory, as git takes it, or else from the repository's root."""
+    from_here = Path(typed).parent.resolve() / Path(typed).name
+    path = from_here.relative_to(root).as_posix() if from_here.is_relative_to(root) else ""
+    return path if path in changed else typed

@@ -1,5 +1,6 @@
 """Findings: what a reviewer claims, and what has happened to the claim since."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, get_args
@@ -166,6 +167,10 @@ class Finding(Claim):
         return mark if mark and mark.kind != "restore" else None
 
     @property
+    def confirmed(self) -> bool:
+        return self.verb is not None and self.verb.kind == "confirm"
+
+    @property
     def lifecycle(self) -> Lifecycle:
         if self.superseded:
             return "superseded"
@@ -211,5 +216,9 @@ class Finding(Claim):
             "refutation": self.refutation or None,
             "label": self.label,
             "note": self.note or None,
-            "confirmed": bool(self.verb and self.verb.kind == "confirm"),
+            "confirmed": self.confirmed,
         }
+
+
+def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))

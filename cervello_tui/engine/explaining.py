@@ -20,14 +20,13 @@ def code_of(engine: Engine, finding: Finding) -> str:
     checkpoint = checkpoints.load(engine.store, stored.checkpoint)
     if not checkpoint or not (file := checkpoint.by_path.get(stored.location.path)):
         return ""
-    diff = file.diff
-    rows = diff.widen(
-        range(diff.row_of(stored.location.start_line), diff.row_of(stored.location.end_line) + 1), _CONTEXT
-    )
-    lines = [
-        line if len(line) <= _WIDEST else f"{line[:_WIDEST]}…" for line in diff.numbered(rows[:_MOST_ROWS]).split("\n")
-    ]
-    return "\n".join(lines + ["      …"] * (len(rows) > _MOST_ROWS))
+    diff, location = file.diff, stored.location
+    rows = diff.widen(range(diff.row_of(location.start_line), diff.row_of(location.end_line) + 1), _CONTEXT)
+    numbered = diff.numbered(rows[:_MOST_ROWS]).split("\n")
+    lines = [line if len(line) <= _WIDEST else f"{line[:_WIDEST]}…" for line in numbered]
+    if len(rows) > _MOST_ROWS:
+        lines.append("      …")
+    return "\n".join(lines)
 
 
 def call_behind(engine: Engine, finding: Finding) -> Call:

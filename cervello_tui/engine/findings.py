@@ -76,6 +76,7 @@ def _carrier(engine: Engine, checkpoint: Checkpoint) -> "Carrier":
 
 
 def _at(finding: Finding, location: Location) -> Finding:
+    """The finding as the one that now stands at this place."""
     if finding.superseded or finding.location != location:
         return replace(finding, superseded=False, location=location)
     return finding

@@ -2,6 +2,7 @@
 
 import os
 import re
+import secrets
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -190,15 +191,15 @@ def _target(engine: Engine, path: Path | None) -> Path:
     if path and (path == STANDARD_STREAM or not path.is_dir()):
         return path
     # A file for each owner means that teammates never edit the same one.
-    target = (path or engine.repo.root / LABEL_FOLDER) / (
-        re.sub(r"[^\w@.+-]", "_", engine.owner).lstrip(".") + ".jsonl"
-    )
+    name = re.sub(r"[^\w@.+-]", "_", engine.owner).lstrip(".")
+    target = (path or engine.repo.root / LABEL_FOLDER) / f"{name}.jsonl"
     if path is None and not target.resolve().is_relative_to(engine.repo.root.resolve()):
         raise CervelloError(f"{target} leads outside the repository. To write there, name the file.")
     return target
 
 
 def _check_replaceable(engine: Engine, target: Path) -> None:
+    """An export must not write over labels that it would not write again."""
     try:
         held = read([target])
         held = _under_stored_alarms(held, _known(engine.store, held))
@@ -226,8 +227,8 @@ def _gather(engine: Engine, with_code: bool) -> tuple[LabelFile, int, int]:
     decided = [finding for finding in stored if owner in latest(finding.labels, "owner")]
     revealed = {finding.id: finding for finding in labelling.reveal_all(engine, decided)}
     withheld = {}
-    for finding in stored:
-        held.findings[finding.id] = finding = revealed.get(finding.id, finding)
+    for finding in (revealed.get(one.id, one) for one in stored):
+        held.findings[finding.id] = finding
         shown = finding.shown
         held.labels[finding.alarm] = [label for label in finding.labels if label.kind == "owner" or label.by in shown]
         held.marks[finding.alarm] = [mark for mark in finding.marks if mark.kind not in ("read", "unread")]
@@ -241,11 +242,12 @@ def _gather(engine: Engine, with_code: bool) -> tuple[LabelFile, int, int]:
 def _write(target: Path, content: Iterable[bytes]) -> None:
     """A failure or a kill leaves the old file whole."""
     if target.exists() and not target.is_file():
+        # A pipe or a device cannot be replaced.
         target.write_bytes(b"".join(content))
         return
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    partial = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
     try:
         with partial.open("xb") as stream:
             stream.writelines(content)

@@ -112,5 +112,5 @@ def _not_kept(store: Store, passed: Sequence[Pin]) -> set[str]:
     alarms = {pin.alarm for pin in passed}
     judged = labels.labels_of(store, alarms).keys() | labels.marks_of(store, alarms).keys()
     found = findings.with_ids(store, (pin.finding for pin in passed if pin.alarm in judged))
-    kept = {one.id for one in found if one.label == "real" or (one.verb and one.verb.kind == "confirm")}
+    kept = {one.id for one in found if one.label == "real" or one.confirmed}
     return {pin.finding for pin in passed} - kept

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from cervello_tui.domain.finding import SEVERITIES, Finding
+from cervello_tui.domain.finding import SEVERITIES, Finding, gravest_first
 from cervello_tui.domain.label import spoken
 from cervello_tui.domain.text import count, one_line, printable
 
@@ -21,7 +21,7 @@ def markdown(findings: Sequence[Finding], *, complete: bool = True) -> str:
     if not complete:
         blocks.append("**The review did not finish.** Some files were not reviewed.")
     blocks.append(f"{count(len(findings), 'finding')}: {tally}." if findings else "No findings.")
-    for finding in sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)):
+    for finding in gravest_first(findings):
         blocks += _section(finding)
     return "\n\n".join(blocks) + "\n"
 

@@ -43,7 +43,7 @@ def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
         "partialFingerprints": {"cervelloAlarm/v1": finding.alarm},
         "properties": {"cervello": finding.to_json()},
     }
-    if finding.hidden or finding.label == "false_positive":
+    if finding.set_aside:
         result["suppressions"] = [{"kind": "external", "status": "accepted"}]
     if finding.stale or finding.superseded:
         result["baselineState"] = "absent"

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from cervello_tui.checkpoint.tree import Tree
 from cervello_tui.domain.diff import FileDiff, Side, side_of, unchanged_body
@@ -15,6 +16,8 @@ from cervello_tui.domain.finding import Claim, Location
 from cervello_tui.importers.paths import Paths
 from cervello_tui.importers.result import Offsets, Place, Result
 
+#: Which results are taken.
+Scope = Literal["changed lines", "changed files", "all files"]
 _BATCH = 500
 
 
@@ -27,6 +30,8 @@ class Placed:
     invalid: list[str] = field(default_factory=list)
     #: How many were left out, by reason.
     skipped: Counter[str] = field(default_factory=Counter)
+    #: How many of the claims cite no line that the change touches.
+    on_unchanged_lines: int = 0
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class Placement:
 
 
 def place(
-    results: Sequence[Result], tree: Tree, *, directory: Path | None = None, all_files: bool = False
+    results: Sequence[Result], tree: Tree, *, directory: Path | None = None, scope: Scope = "changed files"
 ) -> Placement:
     """`directory` is where the tool ran, where that may not be the root."""
     changed = tree.checkpoint.by_path
@@ -56,13 +61,13 @@ def place(
             placed.skipped[result.withdrawn] += 1
         elif best is None or not (best[0] in known or os.path.lexists(tree.repo.root / best[0])):
             placed.invalid.append(_cited(result.places[0]) if result.places else "no location")
-        elif best[0] not in changed and not all_files:
+        elif best[0] not in changed and scope != "all files":
             placed.skipped["outside the change"] += 1
         else:
             by_file[best[0]].append((result, best[1]))
     for path, file in _files(tree, sorted(by_file)):
         for result, cited_place in by_file[path]:
-            _settle(result, cited_place, path, file, by_tool[result.tool])
+            _settle(result, cited_place, path, file, by_tool[result.tool], scope)
     return Placement(dict(by_tool), tuple(sorted(paths.foreign_roots)))
 
 
@@ -94,6 +99,9 @@ class _File:
         # Tools often end a range just past the last line.
         end = min(end, last)
         return (self._from_old(start), self._from_old(end)) if place.side == "old" else (start, end)
+
+    def is_changed(self, start_line: int, end_line: int) -> bool:
+        return not self._diff.changed_lines.isdisjoint(range(start_line, end_line + 1))
 
     @cached_property
     def _last_line(self) -> int:
@@ -144,26 +152,33 @@ def _files(tree: Tree, paths: list[str]) -> Iterator[tuple[str, _File | None]]:
                 yield path, _File(unchanged_body(contents[path])) if path in contents else None
 
 
-def _settle(result: Result, place: Place, path: str, file: _File | None, placed: Placed) -> None:
+def _settle(result: Result, place: Place, path: str, file: _File | None, placed: Placed, scope: Scope) -> None:
     if file is None:
         placed.skipped["in an excluded file"] += 1
     elif lines := file.lines(place):
-        placed.claims.append(
-            Claim(
-                location=Location(path, *lines),
-                category=result.category,
-                severity=result.severity,
-                title=result.title,
-                explanation=result.explanation,
-                suggestion=result.suggestion,
-                confidence=result.confidence,
-                rule=result.rule,
-            )
-        )
+        is_changed = file.is_changed(*lines)
+        if is_changed or scope != "changed lines":
+            placed.claims.append(_claim(result, Location(path, *lines)))
+            placed.on_unchanged_lines += not is_changed
+        else:
+            placed.skipped["on unchanged lines"] += 1
     elif place.outdated:
         placed.skipped["outdated"] += 1
     else:
         placed.invalid.append(_cited(place))
+
+
+def _claim(result: Result, location: Location) -> Claim:
+    return Claim(
+        location=location,
+        category=result.category,
+        severity=result.severity,
+        title=result.title,
+        explanation=result.explanation,
+        suggestion=result.suggestion,
+        confidence=result.confidence,
+        rule=result.rule,
+    )
 
 
 def _cited(place: Place) -> str:

@@ -36,6 +36,8 @@ _MAX_BASES = 20
 _MAX_STEPS = 30
 _MAX_DESCRIPTION = 2000
 _PLACEHOLDER = re.compile(r"(\{\{|\}\}|\{\d{1,4}\})")
+#: Ruff describes a rule with the template of its messages, as in "`{name}` is unused".
+_UNFILLED = re.compile(r"\{\w*\}")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\((\d{1,9})\)")
 _NOT_DEFECTS = ("pass", "notapplicable", "informational")
 
@@ -87,9 +89,8 @@ class _RunReader:
         facts = self._facts[id(rule)]
         rule_id = clipped(result.rule_id or (result.rule.id if result.rule else "") or rule.id, MAX_TITLE)
         message = _unlinked(_text(result.message, rule, component), result.related_locations)
-        title, explanation = title_and_explanation(
-            message or facts.description or rule_id, self._flow(result), facts.description * bool(message), facts.link
-        )
+        message, about_rule = (message, facts.description) if message else (facts.description or rule_id, "")
+        title, explanation = title_and_explanation(message, self._flow(result), about_rule, facts.link)
         places = tuple(filter(None, map(self._place, result.locations)))
         if not places and (paths := self._paths_of(result.analysis_target)):
             places = (Place(paths),)
@@ -158,8 +159,10 @@ class _RunReader:
     def _flow(self, result: SarifResult) -> str:
         """The first path through the code that leads to the result."""
         thread = next((thread for flow in result.code_flows for thread in flow.thread_flows), None)
+        if thread is None:
+            return ""
         lines = []
-        for location in filter(None, (step.location for step in thread.locations[:_MAX_STEPS])) if thread else ():
+        for location in filter(None, (step.location for step in thread.locations[:_MAX_STEPS])):
             if (place := self._place(location)) and place.start_line:
                 said = location.message.text if location.message else ""
                 lines.append(f"{place.paths[0].rpartition('/')[2]}:{place.start_line}  {said}".rstrip())
@@ -172,11 +175,12 @@ def _item(items: Sequence[_Item], index: int) -> _Item | None:
 
 def _facts(rule: Rule) -> _RuleFacts:
     described = rule.short_description or rule.full_description
+    description = clipped(described.text if described else "", _MAX_DESCRIPTION)
     return _RuleFacts(
         category_of(rule.id, rule.name, *_tags(rule.properties)),
         rule.default_configuration.level[:20] if rule.default_configuration else "",
         _score(rule.properties),
-        clipped(described.text if described else "", _MAX_DESCRIPTION),
+        "" if _UNFILLED.search(description) else description,
         clipped(rule.help_uri, _MAX_DESCRIPTION),
     )
 
@@ -220,6 +224,7 @@ def _text(message: Message, rule: Rule, component: Component) -> str:
     ):
         text = template.text or template.markdown
     pieces, size = [], 0
+    # Every second piece is a placeholder.
     for position, piece in enumerate(_PLACEHOLDER.split(text[:MAX_TEXT])):
         if position % 2 and piece in ("{{", "}}"):
             piece = piece[0]

@@ -85,7 +85,7 @@ def cost_text(cost: Cost | None) -> str:
     low, high = (written(end).removeprefix("$") for end in (rate.low, rate.high))
     if low.endswith(unit) and high.endswith(unit):
         low, high = low.removesuffix(unit), high.removesuffix(unit)
-    return f"{value} ({low}–{high})" if math.isfinite(rate.high) else f"{value} ({low} or more)"
+    return f"{value} ({low}–{high if math.isfinite(rate.high) else '∞'})"
 
 
 def cost_evidence(cost: Cost) -> str:

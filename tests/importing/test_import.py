@@ -7,7 +7,7 @@ import pytest
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.store import findings, runs
 from tests.support.project import claim
-from tests.support.reports import imported, places, sarif_log, sarif_result
+from tests.support.reports import imported, numbered, places, sarif_log, sarif_result
 
 
 def test_every_result_is_accounted_for(changed):
@@ -51,9 +51,35 @@ def test_every_result_is_accounted_for(changed):
     assert run.usage.dollars is None
 
 
+def test_results_on_unchanged_lines_are_counted_or_left_out(changed):
+    changed.write({"src/old.py": numbered(10).replace("line 3", "edited")})
+    log = json.dumps(sarif_log(sarif_result("src/old.py", 3), sarif_result("src/old.py", 9)))
+    said = changed.run("import", "--changed-lines", stdin=log).stdout
+    assert "1 imported" in said and "1 skipped: on unchanged lines" in said
+    assert "does not touch: 1." in changed.run("import", stdin=log).stderr
+    changed.run("import", "--changed-lines", "--all-files", stdin=log, status=2)
+
+
+@pytest.mark.parametrize(("description", "explanation"), [("`{name}` is unused", ""), ("Dead code", "Dead code")])
+def test_a_rules_unfilled_template_explains_nothing(changed, description, explanation):
+    rule = {"id": "F401", "shortDescription": {"text": description}}
+    log = sarif_log(sarif_result("src/pay.py", 3, "`os` is unused", ruleId="F401"), rules=[rule])
+    assert imported(changed, log).findings[0].explanation == explanation
+
+
+def test_several_imported_findings_are_dismissed_at_once_or_not_at_all(changed):
+    log = sarif_log(*(sarif_result("src/pay.py", line) for line in (1, 2, 3)))
+    first, second, third = (finding.id for finding in imported(changed, log).findings)
+    changed.run("dismiss", third, "nothing", status=2)
+    assert "No finding is hidden" in changed.run("findings", "--hidden").stderr
+    changed.run("dismiss", first, second)
+    assert [finding["id"] for finding in changed.json("findings")["findings"]] == [third]
+    assert changed.json("label", third, "False")["label"] == "false_positive"
+
+
 def test_all_files_takes_lines_that_exist_outside_the_change(changed):
     log = sarif_log(sarif_result("src/old.py", 10), sarif_result("src/old.py", 11), sarif_result("build/out.py", 1))
-    report = imported(changed, log, all_files=True)
+    report = imported(changed, log, scope="all files")
     assert (places(report), report.invalid) == (["src/old.py:10"], ["src/old.py:11"])
     assert [finding["id"] for finding in changed.json("findings")["findings"]] == [report.findings[0].id]
 
