@@ -51,6 +51,7 @@ def afresh(project, **spec):
 @pytest.mark.parametrize("spec", [{}, {"commit": "HEAD"}, {"base": "main", "head": "work"}, {"base": "main"}])
 def test_it_comes_back_from_the_store_just_as_git_gives_it(big, reads, spec):
     big.raise_findings(claim("big.py", 1), **spec)
+    big.capture(**spec)
     reads.clear()
     assert whole(big.capture(**spec)) == afresh(big, **spec)
     assert not reads
@@ -88,17 +89,29 @@ def test_anything_that_alters_it_is_noticed(big, alter):
 
 def test_a_file_written_just_now_is_never_trusted(big, reads, monkeypatch):
     monkeypatch.setattr(fingerprint, "_SETTLED_NS", 10**12)
+    big.write({"another.py": "d = 1\n"})
+    big.raise_findings(claim("big.py", 1))
+    reads.clear()
     big.capture()
     assert reads
 
 
-def test_an_edit_during_the_capture_is_not_remembered(big, monkeypatch):
+@pytest.mark.parametrize(
+    "meanwhile",
+    [
+        lambda project: project.write({"edited.py": "a = 3\n"}),
+        lambda project: project.write({"clean.py": "b = 2\n"}),
+        lambda project: project.write({"clean.py": None}),
+        lambda project: project.write({"untracked.py": None}),
+        lambda project: project.git("checkout", "--", "edited.py"),
+    ],
+)
+def test_an_edit_during_the_capture_is_not_missed_later(big, monkeypatch, meanwhile):
     big.write({"another.py": "d = 1\n"})
     real = capturing.capture
     with monkeypatch.context() as patch:
-        patch.setattr(capturing, "capture", lambda *ends: big.write({"clean.py": "b = 2\n"}) or real(*ends))
+        patch.setattr(capturing, "capture", lambda *arguments: (real(*arguments), meanwhile(big))[0])
         big.raise_findings(claim("big.py", 1))
-    big.git("checkout", "--", "clean.py")
     assert whole(big.capture()) == afresh(big)
 
 

@@ -45,8 +45,8 @@ class FileDiff:
     """A parsed body. A *row* is an index into its lines; line numbers start at 1."""
 
     def __init__(self, body: bytes) -> None:
-        text = body.replace(b"\n" + _NO_NEWLINE, b"\n").decode("utf-8", "replace")
-        rows = split_lines(text.replace("\r\n", "\n"))
+        plain = body.replace(b"\n" + _NO_NEWLINE, b"\n").replace(b"\r\n", b"\n")
+        rows = split_lines(plain.decode("utf-8", "replace"))
         self.kinds = "".join([row[0] for row in rows])
         self.lines = [row[1:].removeprefix("\ufeff") for row in rows]
 
