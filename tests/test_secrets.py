@@ -105,6 +105,7 @@ WRAPPED = [
     'headers = {{\n  Authorization:\n    "Bearer {}",\n}}\n',
     'token = """\n{0}\n{0}\n"""\nabc123def456\n',
     'token = """{}"""\n',
+    'auth = (\n    "Bearer "\n    "{}"\n)\n',
     "const token = `\n  {}\n`;\n",
     "password = <<-EOT\n  {}\nEOT\n",
     "db:\n  password:\n    {}\n  user: me\n",

@@ -45,7 +45,7 @@ _TO_STRING = rb"""
         [ \t]{0,40} (?: (?: :[ \t]{0,8} [\w.&\[\]| ]{1,40} )? ={1,3} | := | => | : )  # an assignment or comparison
       | (?<=["']) , ~ (?: default[ ]?[=:] | (?P<is_argument>) )                       # the fallback of a look-up
       | ~ (?: or\b | \|\| | \?\? | \?: | \.unwrap_or\( )
-    ) ~ (?: \( ~ )?
+    ) ~ (?: \( ~ )? (?: ["'] (?i:bearer|basic|token) [ ]["'] ~ (?: \+ ~ )? )?
 """
 _STRING = rb"""[bru]? (?P<quote>["'`]) %s (?P<value>[^\s"'`]{1,4000}+) (?P=quote)""" % _SCHEME
 #: A long string is written in pieces, side by side or added up. A string before `:` or `=` is the next name.
@@ -55,17 +55,17 @@ _LONG_WORD = rb"[\w+/=-]{20,200}+ (?![\w(.\[])"
 #: What opens unquoted lines of text.
 _TO_LINES = (
     rb"""
-    (?: >                                                                         # an XML element
-      | ["']? [ \t]{0,40} (?P<sign>[:=]) [ \t]{0,40} (?: [&!]\S{1,40} [ ]? )?    # YAML's anchor or tag
+    (?: >                                                                       # an XML element
+      | ["']? [ \t]{0,40} (?P<sign>[:=]) [ \t]{0,40} (?: [&!]\S{1,40} [ ]? )?  # YAML's anchor or tag
         (?: (?P<block> [|>][-+\d]{0,2} )
           | (?P<string> [bru]? (?:"{3}|'{3}|`) | <<[-\x7e]?["']?(?P<heredoc>\w+)["']? ) )?
       | [ ] (?P<command> (?=\\) )
-    ) (?: \\? %s | (?<=["']{3}) )
+    )
 """
-    % _LINE_END
+    + rb"""(?: \\? %s | (?<=["']{3}) )""" % _LINE_END
 )
 _NEXT_LINE = rb"""~ %s (?P<value> [^\s"'`<>\\]{1,4000}+ ) (?: (?=["'`]|</|[ ]?\\) | %s )""" % (_SCHEME, _LINE_END)
-_MOST_PIECES = 200
+_MOST_PIECES = 2000
 
 
 class _Name(NamedTuple):
@@ -126,10 +126,7 @@ def _in_strings(name: _Name) -> list[Span]:
     # A look-up's fallback is its last argument. A list of field names goes on.
     if first["is_argument"] is not None and not name.match(rb",? ~ \)", pieces[-1].end()):
         return []
-    value = b"".join(piece["value"] for piece in pieces)
-    # The first piece alone may have had the shape of a key.
-    found = value.startswith(b"[masked") or _is_secret(name, value, first.start("value"), is_text=True)
-    return [piece.span("value") for piece in pieces] if found else []
+    return _if_secret(name, pieces, is_text=True)
 
 
 def _in_lines(name: _Name) -> list[Span]:
@@ -143,12 +140,17 @@ def _in_lines(name: _Name) -> list[Span]:
         pieces = _under_key(name, lines, is_block=bool(opening["block"]))
     else:
         pieces = list(takewhile(lambda piece: piece["value"] != opening["heredoc"], lines))
-    value = b"".join(piece["value"] for piece in pieces)
     is_text = opening["sign"] != b"=" or bool(opening["string"])
-    if not pieces or is_code(value, is_text=is_text):
+    if not pieces or is_code(pieces[0]["value"], is_text=is_text):
         return []
-    found = value.startswith(b"[masked") or _is_secret(name, value, pieces[0].start("value"), is_text=is_text)
-    return [piece.span("value") for piece in pieces] if found else []
+    return _if_secret(name, pieces, is_text=is_text)
+
+
+def _if_secret(name: _Name, pieces: list[re.Match[bytes]], *, is_text: bool) -> list[Span]:
+    """All the pieces of a value, if it or its first piece is a secret. That piece may be masked already, as a key."""
+    first, whole = pieces[0]["value"], b"".join(piece["value"] for piece in pieces)
+    is_found = any(_is_secret(name, value, pieces[0].start("value"), is_text=is_text) for value in {first, whole})
+    return [piece.span("value") for piece in pieces] if is_found or first.startswith(b"[masked") else []
 
 
 def _under_key(name: _Name, lines: Iterator[re.Match[bytes]], *, is_block: bool) -> list[re.Match[bytes]]:
