@@ -1,6 +1,7 @@
 """`cervello review`."""
 
 import sys
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 import click
@@ -11,7 +12,6 @@ from cervello_tui.cli.output import paid, say, say_findings, say_json, tell, tel
 from cervello_tui.cli.reports import say_in
 from cervello_tui.domain.change import EXCLUSIONS, ChangeSpec, Checkpoint
 from cervello_tui.domain.finding import Severity
-from cervello_tui.domain.reviewer import BUILTIN
 from cervello_tui.domain.spend import Usage, money
 from cervello_tui.domain.text import count, listed, one_line
 from cervello_tui.review.report import Preview, Progress, Report
@@ -69,7 +69,10 @@ def command(
     elif last:
         usage = sum((report.usage for report in reports), Usage())
         say(f"{count(len(findings), 'finding')} in {count(len(reports), 'commit')}{paid(usage)}.")
-    sys.exit(2 if not complete else int(any(fail_on and report.blocking(fail_on) for report in reports)))
+    if not complete:
+        sys.exit(2)
+    if fail_on and any(report.blocking(fail_on) for report in reports):
+        sys.exit(1)
 
 
 def _review(engine: "Engine", specs: list[ChangeSpec], fresh: bool, output_format: str) -> list[Report]:
@@ -102,8 +105,7 @@ def _review(engine: "Engine", specs: list[ChangeSpec], fresh: bool, output_forma
 
 
 def _progress(progress: Progress) -> None:
-    # The static checks are done before anyone could read of them.
-    if not progress.reviewer.startswith(BUILTIN):
+    if progress.is_worth_telling:
         tell_progress(progress.message, last=progress.done == progress.total)
 
 
@@ -126,9 +128,11 @@ def _say_report(report: Report) -> None:
 
 
 def _left_out(checkpoint: Checkpoint) -> list[str]:
-    return [
-        f"Excluded: {one_line(file.path)} ({EXCLUSIONS[file.excluded]})" for file in checkpoint.listed if file.excluded
-    ]
+    by_reason = defaultdict(list)
+    for file in checkpoint.listed:
+        if file.excluded:
+            by_reason[EXCLUSIONS[file.excluded]].append(file.path)
+    return [one_line(f"Excluded: {', '.join(paths)} ({reason})") for reason, paths in by_reason.items()]
 
 
 def _remarks(report: Report) -> list[str]:
@@ -167,9 +171,11 @@ def _to_agree_to(previews: list[Preview]) -> str:
     lines = []
     for preview in previews:
         lines.append(f"{preview.checkpoint.title}, for {preview.reviewer}")
-        lines += [f"Changed files: {listed(preview.files, 50)}"] * bool(preview.files)
-        quoted = [*preview.context_files, *["others"] * (len(preview.prompts) < preview.requests)]
-        lines += [f"Excerpts from: {listed(quoted, 50)}"] * bool(quoted)
+        if preview.files:
+            lines.append(f"Changed files: {listed(preview.files, 50)}")
+        is_sample = len(preview.prompts) < preview.requests
+        if quoted := [*preview.context_files, "others"] if is_sample else preview.context_files:
+            lines.append(f"Excerpts from: {listed(quoted, 50)}")
         lines += _left_out(preview.checkpoint)
         lines += [f"{listed(problem.paths)}: {problem.message}" for problem in preview.problems]
         lines.append(preview.summary)

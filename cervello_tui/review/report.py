@@ -19,6 +19,11 @@ class Progress(NamedTuple):
     total: int
     message: str
 
+    @property
+    def is_worth_telling(self) -> bool:
+        """The built-in checks are done before anyone could read of them."""
+        return not self.reviewer.startswith(BUILTIN)
+
 
 @dataclass(frozen=True)
 class Report:
@@ -58,6 +63,11 @@ class Report:
         ]
 
     @property
+    def not_reviewed(self) -> list[str]:
+        """The files that a reviewer failed on."""
+        return sorted({path for problem in self.problems for path in problem.paths})
+
+    @property
     def invalid_location(self) -> int:
         return sum(run.invalid_location for run in self.runs)
 
@@ -75,7 +85,7 @@ class Report:
             "hidden": len(self.hidden),
             "invalid_location": self.invalid_location,
             "unread": list(self.unread),
-            "not_reviewed": sorted({path for problem in self.problems for path in problem.paths}),
+            "not_reviewed": self.not_reviewed,
             "problems": [{"message": problem.message, "paths": list(problem.paths)} for problem in self.problems],
             "notices": list(self.notices),
             "runs": [
@@ -104,7 +114,9 @@ class Preview:
     #: For the first pass, with answers of the usual length, as if none were stored. None where the price is unknown.
     dollars: float | None
     cap: float
-    problems: tuple[Problem, ...] = ()
+    problems: tuple[Problem, ...]
+    #: Whether each finding takes further requests, to check or to verify it.
+    has_second_pass: bool
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -112,29 +124,28 @@ class Preview:
 
     @property
     def summary(self) -> str:
-        cost = (
-            "an unknown price" if self.dollars is None else f"about {money(self.dollars)}" if self.dollars else "free"
-        )
-        more = "" if "+context-" in self.reviewer or "+diff-" in self.reviewer else ", then more for each finding"
+        if self.dollars is None:
+            cost = "an unknown price"
+        else:
+            cost = f"about {money(self.dollars)}" if self.dollars else "free"
+        more = ", then more for each finding" if self.has_second_pass else ""
         return (
             f"{count(self.requests, 'request')} to {self.destination or 'this machine'}, "
             f"about {self.tokens:,} tokens: {cost}{more}. The spending cap is {money(self.cap)}."
         )
 
     def to_json(self) -> dict[str, Any]:
-        plain = (
-            "reviewer",
-            "destination",
-            "context_files",
-            "requests",
-            "tokens",
-            "dollars",
-            "cap",
-            "system",
-            "prompts",
-        )
         return {
             "checkpoint": self.checkpoint.id,
             "files": [file.to_json() for file in self.checkpoint.listed],
             "problems": [asdict(problem) for problem in self.problems],
-        } | {name: getattr(self, name) for name in plain}
+            "reviewer": self.reviewer,
+            "destination": self.destination,
+            "context_files": self.context_files,
+            "requests": self.requests,
+            "tokens": self.tokens,
+            "dollars": self.dollars,
+            "cap": self.cap,
+            "system": self.system,
+            "prompts": self.prompts,
+        }

@@ -168,7 +168,8 @@ async def test_an_edit_pays_only_for_the_files_that_it_bears_on(shop, model_serv
     model_server.answer = lambda call: made_up(call) if 'kind="finding"' in call.prompt else answer(call)
     shop.write({"shop/rates.py": RATES + "# Whole percents\n", "tools/banner.py": "def banner():\n    return 1\n"})
     first = await review(shop, strategy=strategy)
-    alarms = {each.alarm for each in first.findings + first.hidden}
+    # The last edit takes rates.py out of the change, and its finding with it.
+    alarms = {each.alarm for each in first.findings + first.hidden if each.location.path != "shop/rates.py"}
     edits = [
         ({"NOTES.md": "`total` calls `rate_for`.\n"}, {"NOTES.md"}),
         ({"tools/banner.py": "def banner():\n    return 2\n"}, {"tools/banner.py"}),
@@ -184,7 +185,7 @@ async def test_an_edit_pays_only_for_the_files_that_it_bears_on(shop, model_serv
         assert {path for call in model_server.calls[calls:] for path in sent(call)} == paid_for
         raised = [each for each in report.findings + report.hidden if each.call]
         paths = [each.location.path for each in raised]
-        assert {paths.count(path) for path in report.checkpoint.by_path} == {1}
+        assert sorted(paths) == sorted(report.checkpoint.by_path)
         assert (report.outcome, report.runs[-1].reviewed) == ("complete", (*report.checkpoint.by_path,))
     assert alarms <= {each.alarm for each in raised}
 

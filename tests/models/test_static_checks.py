@@ -107,6 +107,7 @@ async def test_a_users_check_reads_the_checkpoint_and_keeps_to_changed_lines(pro
         ([sys.executable, "-c", "raise SystemExit('No rules found')"], "No rules found"),
         ([sys.executable, "-c", "print('a.py: fine')"], "Its output"),
         ([sys.executable, "-c", "print('[]'); raise SystemExit(3)"], "exited 3"),
+        ([sys.executable, "-c", "open('a.py', 'w'); print('[]')"], "edited its copy of a.py"),
     ],
 )
 async def test_a_broken_check_is_never_a_clean_review(project, user_config, command, cause):

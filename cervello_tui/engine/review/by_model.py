@@ -45,7 +45,10 @@ class ModelReview:
         #: How many parts of each file are still to be read.
         self._unread = Counter(file.path for file in checkpoint.included)
         self._problems: dict[str, dict[str, None]] = defaultdict(dict)
-        self._claims = self._invalid = self._parts = self._tried = self._answered = self._recorded = 0
+        self._claims = self._invalid = 0
+        #: Counts of parts: all of them, those that have ended, well or not, and those whose end is stored.
+        self._parts = self._tried = self._recorded = 0
+        self._has_results = False
         self._unstored: list[Claim] = []
         self._next_write = 0.0
         self._earlier: EarlierReview | None = None
@@ -115,7 +118,7 @@ class ModelReview:
         for path in {excerpt.file.path for excerpt in part} - {excerpt.file.path for excerpt in left}:
             self._unstored += self._earlier.claims[path]
             self._unread[path] -= 1
-            self._answered += 1
+            self._has_results = True
         return left
 
     async def _ask(self, plan: Plan, part: Part, claims: list[Claim]) -> None:
@@ -124,7 +127,7 @@ class ModelReview:
             raise self._model.stopped
         answer = await self._model.ask(await asyncio.to_thread(plan.request, part))
         claims += claims_in(answer.value, self._checkpoint, answer.call_id)
-        self._answered += 1
+        self._has_results = True
         self._claims += len(answer.value.findings)
         self._invalid += len(answer.value.findings) - len(claims)
         if self._engine.strategy == "checked":
@@ -171,13 +174,13 @@ class ModelReview:
         claims, self._unstored, self._recorded = self._unstored, [], self._tried
         problems = [Problem(message, tuple(sorted(paths))) for message, paths in self._problems.items()]
         # What an earlier try read stays read, even if this one got no further.
-        unread = {*+self._unread}.difference(self._before.reviewed)
+        unread = {path for path, parts in self._unread.items() if parts > 0}.difference(self._before.reviewed)
         outcome: Outcome = "incomplete"
         if not finished:
             problems.append(Problem(_INTERRUPTED, tuple(sorted(unread))))
         elif not problems:
             outcome = "complete"
-        elif not (self._answered or self._before.reviewed):
+        elif not (self._has_results or self._before.reviewed):
             outcome = "failed"
         self.run = replace(
             self.run,

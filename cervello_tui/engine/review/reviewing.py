@@ -67,7 +67,8 @@ async def review(
     done: list[Run] = []
     remarks: list[Claim] = []
     async for run, claims, reused in run_checks(engine, checkpoint, fresh=fresh, users=static):
-        remarks += claims if run.reviewer != SECRETS else []
+        if run.reviewer != SECRETS:
+            remarks += claims
         if static:
             if not reused:
                 run = replace(run, settings=run.settings | signed)
@@ -133,22 +134,25 @@ async def preview(
     sizes = [prompts.estimate_tokens(plan.system + text) for text in texts]
     cost = sum((Usage(dollars=backend.price(size, _USUAL_OUTPUT_TOKENS)) for size in sizes), Usage())
     return Preview(
-        checkpoint,
-        reviewer_name(engine, checkpoint, name),
-        destination(name),
-        plan.system,
-        len(plan.parts),
-        texts,
-        tuple(sorted(plan.quoted - checkpoint.by_path.keys())),
-        round(sum(sizes) * scale),
-        cost.dollars and cost.dollars * scale,
-        engine.budget.cap,
-        tuple(plan.problems),
+        checkpoint=checkpoint,
+        reviewer=reviewer_name(engine, checkpoint, name),
+        destination=destination(name),
+        system=plan.system,
+        requests=len(plan.parts),
+        prompts=texts,
+        context_files=tuple(sorted(plan.quoted - checkpoint.by_path.keys())),
+        tokens=round(sum(sizes) * scale),
+        dollars=None if cost.dollars is None else cost.dollars * scale,
+        cap=engine.budget.cap,
+        problems=tuple(plan.problems),
+        has_second_pass=engine.strategy in ("checked", "verified"),
     )
 
 
 def _named(engine: Engine, model: str | None) -> str | None:
-    return models.chosen(engine, "model") if model == CHOSEN else model and canonical(model)
+    if model == CHOSEN:
+        return models.chosen(engine, "model")
+    return None if model is None else canonical(model)
 
 
 async def _by_model(
@@ -219,13 +223,13 @@ def _report(engine: Engine, checkpoint: Checkpoint, done: list[Run], result: _Mo
         notices.append("This review is exploratory: a coding CLI has settings and tools that are not recorded.")
     stopped = result.stopped if result and result.run.outcome != "complete" else None
     return Report(
-        checkpoint,
-        tuple(done),
-        tuple(finding for finding in raised if not finding.set_aside),
-        tuple(finding for finding in raised if finding.set_aside),
-        tuple(file.path for file in checkpoint.included if file.path not in read),
-        tuple(notices),
-        result.paid if result else Usage(),
-        str(stopped or ""),
-        isinstance(stopped, CapReachedError),
+        checkpoint=checkpoint,
+        runs=tuple(done),
+        findings=tuple(finding for finding in raised if not finding.set_aside),
+        hidden=tuple(finding for finding in raised if finding.set_aside),
+        unread=tuple(file.path for file in checkpoint.included if file.path not in read),
+        notices=tuple(notices),
+        usage=result.paid if result else Usage(),
+        stopped=str(stopped or ""),
+        capped=isinstance(stopped, CapReachedError),
     )

@@ -1,5 +1,6 @@
 """The reviewers that need no model: the built-in checks, and those in the user's config."""
 
+import asyncio
 import shlex
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
@@ -11,12 +12,12 @@ from typing import NamedTuple
 from cervello_tui import __version__
 from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.errors import CervelloError
-from cervello_tui.domain.finding import Claim, Evidence
+from cervello_tui.domain.finding import Claim, Evidence, Location
 from cervello_tui.domain.masking import mask_text
 from cervello_tui.domain.reviewer import RUFF, SECRETS
 from cervello_tui.domain.run import Problem, Run
 from cervello_tui.domain.spend import Usage
-from cervello_tui.domain.text import digest, one_line
+from cervello_tui.domain.text import digest, listed, one_line
 from cervello_tui.engine import changes
 from cervello_tui.engine.core import Engine
 from cervello_tui.review import ruff, secrets
@@ -95,8 +96,6 @@ async def _run(check: _Check, run: Run) -> Checked:
 
 async def _users_check(engine: Engine, checkpoint: Checkpoint, name: str, command: Sequence[str]) -> _Found:
     """Runs in a copy of the project, so that it reads the checkpoint and cannot write to the repository by accident."""
-    import asyncio
-
     from cervello_tui.git.runner import outside_environment
     from cervello_tui.importers import formats, placing
     from cervello_tui.sandbox import process
@@ -118,6 +117,11 @@ async def _users_check(engine: Engine, checkpoint: Checkpoint, name: str, comman
             )
         except OSError as error:
             raise CervelloError(f"{command[0]} cannot be started: {error.strerror}. {cure}") from None
+        if edited := await asyncio.to_thread(_edited_files, checkpoint, directory):
+            raise CervelloError(
+                f"It edited its copy of {listed(edited)}, so its line numbers cannot be trusted. "
+                f"Switch fixing off in `checks.{name}`, as ruff's --no-fix does."
+            )
     if done.timed_out:
         raise CervelloError(f"It took over {engine.config.timeout:g} s. Raise `timeout` in your config.")
     # Most tools exit 1 when they find something, so the output decides whether the check worked.
@@ -129,12 +133,16 @@ async def _users_check(engine: Engine, checkpoint: Checkpoint, name: str, comman
         raise CervelloError(f"It exited {done.exit_code} and did not finish its work ({said}). Try it by hand.")
     placed = placing.place(reading.results, tree).by_tool.values()
     evidence = (Evidence("check", f"Reported by {name}.", mask_text(shlex.join(command)), done.exit_code),)
-    claims = [
-        replace(claim, evidence=evidence)
-        for tool in placed
-        for claim in tool.claims
-        if not checkpoint.by_path[claim.location.path].diff.changed_lines.isdisjoint(
-            range(claim.location.start_line, claim.location.end_line + 1)
-        )
-    ]
-    return _Found(claims, sum(len(tool.invalid) for tool in placed))
+    claims = [replace(claim, evidence=evidence) for tool in placed for claim in tool.claims]
+    on_changed_lines = [claim for claim in claims if cites_changed_lines(checkpoint, claim.location)]
+    return _Found(on_changed_lines, sum(len(tool.invalid) for tool in placed))
+
+
+def cites_changed_lines(checkpoint: Checkpoint, location: Location) -> bool:
+    path, start_line, end_line = location
+    return not checkpoint.by_path[path].diff.changed_lines.isdisjoint(range(start_line, end_line + 1))
+
+
+def _edited_files(checkpoint: Checkpoint, copy: Path) -> list[str]:
+    files = (file for file in checkpoint.included if (copy / file.path).is_file() and file.status != "deleted")
+    return [file.path for file in files if (copy / file.path).read_bytes() != file.content()]
