@@ -90,6 +90,13 @@ async def test_explain_says_when_the_code_has_been_fixed(changed):
     assert explained["lifecycle"] == "stale" and "// 3" in explained["code"]
 
 
+async def test_a_key_that_an_agent_quotes_is_not_stored(changed):
+    (finding,) = changed.raise_findings(claim("calc.py", 2))
+    async with in_process(changed.root) as client:
+        await call(client, "dismiss", id=finding.id, reason=f"ghp_{'a1B2' * 9} is revoked")
+    assert changed.stored()[finding.title].verb.text.startswith("[masked:github-token:")
+
+
 async def test_a_review_hides_what_the_owner_has_labelled_false(changed):
     changed.write({"calc.py": "print(undefined_name)\n"})
     async with in_process(changed.root) as client:
@@ -161,5 +168,7 @@ async def test_errors_say_the_cause(changed, tmp_path):
         assert "expired" in await refusal(client, "findings", cursor="old.25")
         assert "limit" in await refusal(client, "findings", limit=0)
         assert "not a file in the repository" in await refusal(client, "verify", id=finding.id, test="../outside.py")
+        (changed.root / "loop.py").symlink_to("loop.py")
+        assert "not a file in the repository" in await refusal(client, "verify", id=finding.id, test="loop.py")
     async with in_process(tmp_path) as client:
         assert "not inside a git working tree" in await refusal(client, "findings")

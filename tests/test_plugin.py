@@ -57,6 +57,7 @@ def test_it_fails_open(working, model_server, monkeypatch):
     answers = [stop(working.root), stop(working.root, "not JSON"), stop(working.root, "[]")]
     answers.append(json.loads(working.run("hook", "stop", "--timeout", "0.3", stdin="{}").stdout))
     assert [list(answer) for answer in answers] == [["systemMessage"]] * 4
+    assert all("is not a Stop event" in answer["systemMessage"] for answer in answers[1:3])
     assert "took over 0.3 s" in answers[-1]["systemMessage"]
 
 

@@ -4,6 +4,7 @@ import os
 import shlex
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,8 +13,8 @@ import click
 from cervello_tui.cli.options import SEVERITY, model_options, open_engine
 from cervello_tui.cli.output import paid, say, say_findings, say_json, tell
 from cervello_tui.domain.errors import CervelloError, explained
-from cervello_tui.domain.finding import SEVERITIES, Severity
-from cervello_tui.domain.text import count, listed, one_line
+from cervello_tui.domain.finding import Severity, gravest_first
+from cervello_tui.domain.text import count, decode, listed, one_line
 
 if TYPE_CHECKING:
     from cervello_tui.engine.core import Choices
@@ -23,6 +24,13 @@ if TYPE_CHECKING:
 _MOST_LISTED = 20
 _which = click.argument("hook", type=click.Choice(("pre-push", "stop"), case_sensitive=False), default="pre-push")
 _fail_on = click.option("--fail-on", type=SEVERITY, help="The severity that stops a push.  [default: major]")
+
+
+@dataclass
+class _StopEvent:
+    cwd: str | None = None
+    #: The agent is already going on because a hook told it to.
+    stop_hook_active: bool | None = None
 
 
 @click.group("hook")
@@ -63,7 +71,7 @@ def uninstall(hook: str) -> None:
 @command.command()
 @click.argument("fingerprint")
 def allow(fingerprint: str) -> None:
-    """Let a secret be pushed that is in a message or an excluded file, and so has no finding to dismiss."""
+    """Let a secret in a message or an excluded file be pushed."""
     from cervello_tui.engine.hooks import leaks
 
     leaks.allow(open_engine(), fingerprint)
@@ -117,7 +125,7 @@ def _outcomes(choices: "Choices", remote: str, fail_on: Severity | None) -> "Ite
 def _updates() -> "list[Update]":
     from cervello_tui.engine.hooks.pushing import Update, parse_updates
 
-    updates, env = parse_updates(sys.stdin.buffer.read().decode(errors="replace")), os.environ
+    updates, env = parse_updates(decode(sys.stdin.buffer.read())), os.environ
     if updates or "PRE_COMMIT" not in env:
         return updates
     # pre-commit reads git's stdin itself, and passes one ref on. On a first push it names only the branch.
@@ -143,7 +151,7 @@ def _say_outcome(outcome: "Outcome") -> None:
 
 def _say_gate(gate: "Gate") -> None:
     report, blocking = gate.report, gate.blocking
-    say_findings(sorted(blocking, key=lambda finding: SEVERITIES.index(finding.severity))[:_MOST_LISTED])
+    say_findings(gravest_first(blocking)[:_MOST_LISTED])
     tally = [f"{count(len(blocking), 'open finding')} at or above {gate.threshold}"]
     if others := len(report.findings) - len(blocking):
         tally.append(count(others, "other"))
@@ -173,16 +181,19 @@ def stop(timeout: float, choices: "Choices") -> None:
 
 
 def _reason_to_go_on(choices: "Choices", timeout: float) -> str | None:
-    import json
+    import msgspec
 
     from cervello_tui.engine.core import Engine
     from cervello_tui.engine.hooks import installing
 
-    event = {} if sys.stdin.isatty() else json.loads(sys.stdin.buffer.read().strip() or b"{}")
-    # The agent is already going on because a hook told it to.
-    if event.get("stop_hook_active"):
+    text = "" if sys.stdin.isatty() else decode(sys.stdin.buffer.read()).strip()
+    try:
+        event = msgspec.json.decode(text or "{}", type=_StopEvent)
+    except msgspec.DecodeError as error:
+        raise CervelloError(f"stdin is not a Stop event from Claude Code: {error}.") from None
+    if event.stop_hook_active:
         return None
-    engine = Engine.open(Path(event.get("cwd") or Path.cwd()), choices, needs_repository=False)
+    engine = Engine.open(Path(event.cwd or Path.cwd()), choices, needs_repository=False)
     if not (engine.repository and installing.stop_hook_is_on(engine)):
         return None
     import asyncio

@@ -23,9 +23,9 @@ def as_file(engine: Engine, finding: Finding, source: str, path: str) -> Iterato
             yield file
     elif path:
         # The test is shown in the evidence, so any other path would let an agent read files through us.
-        file = (engine.repo.root / path).resolve()
-        if not file.is_relative_to(engine.repo.root) or not file.is_file():
+        file = engine.repo.root / path
+        if not (file.is_file() and file.resolve().is_relative_to(engine.repo.root)):
             raise CervelloError(f"{path} is not a file in the repository. Pass its text as `test_source`.")
-        yield file
+        yield file.resolve()
     else:
         yield None

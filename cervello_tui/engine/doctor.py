@@ -5,19 +5,22 @@ import shutil
 import sys
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from cervello_tui import __version__
 from cervello_tui.checkpoint.capture import base_rules
 from cervello_tui.config import config_path
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.text import count, decode, listed
-from cervello_tui.engine import label_files, models, verifying
+from cervello_tui.engine import label_files, models
 from cervello_tui.engine.core import Choices, Engine
 from cervello_tui.engine.hooks import installing
 from cervello_tui.git.runner import run_git
 from cervello_tui.providers.names import ANTHROPIC_MODELS, destination
+from cervello_tui.reproduce import toolchains
+from cervello_tui.reproduce.reproduction import Runner
 from cervello_tui.review import ruff
+from cervello_tui.sandbox import confined
 
 
 class Diagnosis(NamedTuple):
@@ -31,11 +34,13 @@ class Diagnosis(NamedTuple):
 async def examine(directory: Path, choices: Choices) -> list[Diagnosis]:
     """One failed check never hides the others, unless nothing can run without it."""
     found = [Diagnosis("cervello", "ok", f"{__version__} on Python {sys.version.split()[0]}")]
+    checking = "git"
     try:
         found.append(Diagnosis("git", "ok", decode(run_git(directory, "version")).removeprefix("git version").strip()))
+        checking = "config"
         engine = Engine.open(directory, choices, needs_repository=False)
     except (CervelloError, OSError) as error:
-        return [*found, Diagnosis("config" if len(found) > 1 else "git", "broken", str(error))]
+        return [*found, Diagnosis(checking, "broken", str(error))]
     for name, check in _CHECKS.items():
         try:
             found += [diagnosis async for diagnosis in check(engine)]
@@ -90,7 +95,7 @@ async def _models(engine: Engine) -> AsyncIterator[Diagnosis]:
     for provider in ("ollama", "anthropic", "command"):
         its = [offer for offer in offers if offer.name.partition(":")[0] == provider]
         if ready := [offer.name for offer in its if not offer.problem]:
-            untried = " (the key is set, not tried)" * (provider == "anthropic")
+            untried = " (the key is set, not tried)" if provider == "anthropic" else ""
             yield Diagnosis(provider, "ok", listed(ready) + untried)
         elif its:
             yield Diagnosis(provider, "absent", its[0].problem)
@@ -114,23 +119,30 @@ def _chosen(engine: Engine, title: str, role: models.Role, offers: list[models.O
         return Diagnosis(title, "broken", f"{name} is not installed. {cure}")
     if problem := matching[0].problem:
         return Diagnosis(title, "broken", f"{name}: {problem}")
-    asks = "; you will be asked first" * models.needs_consent(engine, name)
+    asks = "; you will be asked first" if models.needs_consent(engine, name) else ""
     return Diagnosis(title, "ok", f"{name}, on {destination(name) or 'this machine'}{asks}")
 
 
 async def _sandbox(engine: Engine) -> AsyncIterator[Diagnosis]:
-    for name, works, detail in await verifying.sandbox_checks(engine):
-        yield Diagnosis(name, "ok" if works else "absent", detail)
+    problem = confined.problem()
+    yield Diagnosis("sandbox", "absent" if problem else "ok", problem or confined.NAME)
+    for runner in get_args(Runner):
+        try:
+            yield Diagnosis(runner, "ok", (await toolchains.find(runner, engine.repository)).name)
+        except toolchains.ToolchainError as error:
+            yield Diagnosis(runner, "absent", str(error))
 
 
 async def _hooks(engine: Engine) -> AsyncIterator[Diagnosis]:
     if not engine.repository:
         return
     path = installing.pre_push_path(engine)
-    if path.is_file() and b"cervello" in path.read_bytes():
-        yield Diagnosis("pre-push hook", "ok", str(path))
-    else:
+    if not (path.is_file() and b"cervello" in path.read_bytes()):
         yield Diagnosis("pre-push hook", "absent", "Run `cervello hook install pre-push` to review before each push.")
+    elif not os.access(path, os.X_OK):
+        yield Diagnosis("pre-push hook", "broken", f"git skips {path}, as it is not executable. Run `chmod +x` on it.")
+    else:
+        yield Diagnosis("pre-push hook", "ok", str(path))
 
 
 _CHECKS: dict[str, Callable[[Engine], AsyncIterator[Diagnosis]]] = {

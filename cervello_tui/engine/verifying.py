@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from cervello_tui.checkpoint.tree import BaseGoneError, Tree
 from cervello_tui.domain.errors import CervelloError
@@ -17,7 +17,7 @@ from cervello_tui.providers.model import Model, ModelError
 from cervello_tui.reproduce import briefing, proving, reproduction, toolchains, writing
 from cervello_tui.reproduce.layout import copy_candidate, laid_out
 from cervello_tui.reproduce.proving import Trial
-from cervello_tui.reproduce.reproduction import Reproduction, Runner
+from cervello_tui.reproduce.reproduction import Reproduction
 from cervello_tui.reproduce.results import Verdict, compare
 from cervello_tui.reproduce.running import Bench
 from cervello_tui.sandbox import confined
@@ -54,7 +54,8 @@ async def verify(
     Raises `CervelloError` where no test can be had: the file is unfit, no model is chosen, or its call fails.
     An agent signs `by` as `agent:NAME`.
     """
-    given, (finding, tree) = finding, as_raised(engine, finding)
+    given = finding
+    finding, tree = as_raised(engine, given)
     own = reproduction.read(test, engine.repo.root, finding) if test else None
     try:
         # Whatever stops any test from running is found before a model is paid.
@@ -66,9 +67,8 @@ async def verify(
             on_progress("Running the test in the sandbox")
             trial = await proving.try_test(bench, tree, finding.location, own)
         else:
-            async with model_or_chosen(
-                engine, model, "Choose one with --model, or bring a test with --test."
-            ) as writer:
+            cure = "Choose one with --model, or bring a test with --test."
+            async with model_or_chosen(engine, model, cure) as writer:
                 path = reproduction.place(finding, paths)
                 trial = await _written(engine, bench, tree, finding, path, writer, on_progress)
         evidence = await proving.evidence_of(bench, tree, trial, on_progress)
@@ -169,15 +169,3 @@ def add_evidence(engine: Engine, finding: Finding, evidence: Evidence) -> Findin
             return replace(finding, evidence=stored.evidence)
         findings.add_evidence(engine.store, finding.id, evidence)
     return replace(finding, evidence=(*stored.evidence, evidence))
-
-
-async def sandbox_checks(engine: Engine) -> list[tuple[str, bool, str]]:
-    """For `doctor`: what is checked, whether it works, and what was found or how to mend it."""
-    problem = confined.problem()
-    checks = [("sandbox", not problem, problem or confined.NAME)]
-    for runner in get_args(Runner):
-        try:
-            checks.append((runner, True, (await toolchains.find(runner, engine.repository)).name))
-        except toolchains.ToolchainError as error:
-            checks.append((runner, False, str(error)))
-    return checks

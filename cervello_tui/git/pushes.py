@@ -1,5 +1,6 @@
 """Works out which commits a push sends, from what git tells its pre-push hook."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -63,9 +64,9 @@ def pushes(repo: Repository, remote: str, updates: Sequence[Update]) -> list[Pus
 def _on_remote(repo: Repository, remote: str, updates: Sequence[Update]) -> set[str]:
     """What the remote is known to have: what it has just said, and our last sight of its other branches."""
     names = [
-        key.removeprefix("remote.").removesuffix(".url")
+        setting[1]
         for key, url in repo.settings.items()
-        if key.startswith("remote.") and key.endswith(".url") and (key == f"remote.{remote}.url" or url == remote)
+        if (setting := re.fullmatch(r"remote\.(.+)\.url", key)) and remote in (setting[1], url)
     ]
     folders = [f"refs/remotes/{name}/" for name in names]
     # For the refs being pushed, the remote's word outranks a tracking ref that may be out of date.

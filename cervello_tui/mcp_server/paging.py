@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.errors import CervelloError
-from cervello_tui.domain.finding import SEVERITIES, Finding
+from cervello_tui.domain.finding import Finding, gravest_first
 from cervello_tui.engine import labelling
 from cervello_tui.engine.core import Engine
 from cervello_tui.mcp_server.results import Page, brief
@@ -28,12 +28,12 @@ class Pager:
         self._lock = threading.Lock()
 
     def first(self, checkpoint: Checkpoint, findings: Sequence[Finding], hidden: int, limit: int) -> Page:
-        gravest_first = sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))
-        name, listing = secrets.token_hex(4), _Listing(checkpoint.id, checkpoint.title, gravest_first, hidden)
+        ordered = gravest_first(findings)
+        name, listing = secrets.token_hex(4), _Listing(checkpoint.id, checkpoint.title, ordered, hidden)
         if len(findings) > limit:
             with self._lock:
                 self._listings = dict([*self._listings.items(), (name, listing)][-_KEPT:])
-        return _page(name, listing, 0, gravest_first[:limit])
+        return _page(name, listing, 0, ordered[:limit])
 
     def following(self, engine: Engine, cursor: str, limit: int) -> Page:
         name, _, number = cursor.partition(".")

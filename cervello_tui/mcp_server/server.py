@@ -12,6 +12,7 @@ from pydantic import Field
 from cervello_tui import __version__
 from cervello_tui.domain.change import ChangeSpec
 from cervello_tui.domain.finding import Severity, at_least
+from cervello_tui.domain.masking import mask_text
 from cervello_tui.engine import changes, explaining, findings, labelling
 from cervello_tui.engine.core import Choices, Engine
 from cervello_tui.mcp_server.calls import Call, explained_errors, progress, signature
@@ -75,7 +76,7 @@ class Tools:
             **dict(self._pager.first(checkpoint, report.findings, len(report.hidden), limit)),
             outcome=report.outcome,
             problems=[problem.message for problem in report.problems][:MOST_PATHS],
-            not_reviewed=sorted({path for problem in report.problems for path in problem.paths})[:MOST_PATHS],
+            not_reviewed=report.not_reviewed[:MOST_PATHS],
             unread=list(report.unread[:MOST_PATHS]),
             files=[file.to_json() for file in files[:MOST_PATHS]],
             file_count=len(files),
@@ -124,7 +125,7 @@ class Tools:
     def _mark(self, call: Call, id: str, kind: Literal["confirm", "dismiss"], reason: str) -> FindingResult:
         with explained_errors():
             finding = findings.get(self._engine, id)
-            return whole(labelling.mark(self._engine, finding, kind, reason.strip(), by=signature(call)))
+            return whole(labelling.mark(self._engine, finding, kind, mask_text(reason.strip()), by=signature(call)))
 
     async def verify(
         self,

@@ -1,5 +1,6 @@
 from cervello_tui.engine.core import Choices
 from cervello_tui.engine.doctor import examine
+from cervello_tui.engine.hooks import installing
 
 
 async def states(directory, **choices):
@@ -30,6 +31,13 @@ async def test_a_damaged_store_hides_no_other_check(project):
     project.write({".git/cervello/cervello.db": "not a database" * 100})
     found = await states(project.root)
     assert [found[name][0] for name in ("store", "ruff", "ollama")] == ["broken", "ok", "absent"]
+
+
+async def test_a_hook_that_git_would_skip_is_broken(project):
+    hook = installing.install_pre_push(project.engine())
+    assert (await states(project.root))["pre-push hook"][0] == "ok"
+    hook.chmod(0o644)
+    assert (await states(project.root))["pre-push hook"][0] == "broken"
 
 
 async def test_a_bad_config_is_named(project, user_config):

@@ -7,7 +7,7 @@ from cervello_tui.checkpoint.capture import base_rules
 from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.finding import Finding, Severity
 from cervello_tui.domain.label import AGENT
-from cervello_tui.domain.reviewer import BUILTIN, SECRETS
+from cervello_tui.domain.reviewer import SECRETS
 from cervello_tui.engine import findings
 from cervello_tui.engine.core import Engine
 from cervello_tui.engine.review import reviewing
@@ -32,10 +32,11 @@ async def review(
     on_progress: Callable[[str], object] = lambda _: None,
     by: str | None = None,
 ) -> Gate:
-    def tell_if_slow(step: Progress) -> object:
-        return step.reviewer.startswith(BUILTIN) or on_progress(step.message)
+    def tell(step: Progress) -> None:
+        if step.is_worth_telling:
+            on_progress(step.message)
 
-    report = await reviewing.review(engine, checkpoint, by=by, on_progress=tell_if_slow)
+    report = await reviewing.review(engine, checkpoint, by=by, on_progress=tell)
     # An import can hold a whole project's findings. Those in other files are not this change's doing.
     standing = [each for each in findings.of_change(engine, checkpoint) if each.location.path in checkpoint.by_path]
     shown = tuple(finding for finding in standing if stands(finding))

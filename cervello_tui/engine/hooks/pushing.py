@@ -17,6 +17,7 @@ from cervello_tui.engine.core import Engine
 from cervello_tui.engine.hooks import gate, leaks
 from cervello_tui.engine.hooks.gate import Gate
 from cervello_tui.engine.hooks.leaks import Leak
+from cervello_tui.engine.review.static_checks import cites_changed_lines
 from cervello_tui.git import pushes
 from cervello_tui.git.pushes import Push, Update, parse_updates
 from cervello_tui.git.repository import Repository
@@ -97,12 +98,10 @@ def _less_what_is_in(reviewed: Gate, other: Checkpoint) -> Gate:
     own = reviewed.report.checkpoint
 
     def is_pushed(finding: Finding) -> bool:
-        path, start_line, end_line = finding.location
-        if path not in other.by_path or path not in own.by_path:
+        location = finding.location
+        if location.path not in other.by_path or location.path not in own.by_path:
             return False
-        lines = range(start_line, end_line + 1)
-        here, there = (not side.by_path[path].diff.changed_lines.isdisjoint(lines) for side in (own, other))
-        return there or not here
+        return cites_changed_lines(other, location) or not cites_changed_lines(own, location)
 
     pushed = tuple(filter(is_pushed, reviewed.report.findings))
     return replace(reviewed, report=replace(reviewed.report, findings=pushed))

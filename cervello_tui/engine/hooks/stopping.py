@@ -4,7 +4,7 @@ import asyncio
 
 from cervello_tui.domain.change import ChangeSpec
 from cervello_tui.domain.errors import CervelloError
-from cervello_tui.domain.finding import SEVERITIES, Finding
+from cervello_tui.domain.finding import Finding, gravest_first
 from cervello_tui.domain.label import AGENT
 from cervello_tui.domain.text import count, one_line
 from cervello_tui.engine import changes
@@ -39,14 +39,16 @@ def _untold(engine: Engine, checkpoint: str, blocking: list[Finding]) -> list[Fi
         return settings.get(engine.store, f"stopped for {id}") is not None
 
     with engine.store.transaction():
-        untold = [] if told(checkpoint) else [finding for finding in blocking if not told(finding.alarm)]
-        for id in [checkpoint, *(finding.alarm for finding in untold)] if untold else ():
+        untold = [finding for finding in blocking if not told(finding.alarm)]
+        if told(checkpoint) or not untold:
+            return []
+        for id in [checkpoint, *(finding.alarm for finding in untold)]:
             settings.put(engine.store, f"stopped for {id}", "")
     return untold
 
 
 def _reason(findings: list[Finding]) -> str:
-    gravest = sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))[:_MOST_LISTED]
+    gravest = gravest_first(findings)[:_MOST_LISTED]
     lines = [
         one_line(f"{each.id} {each.severity} {each.location}: {each.title}. {each.explanation}")[:_LONGEST]
         for each in gravest
