@@ -44,8 +44,6 @@ def command(id: str, output: Path | None, timeout: float, choices: "Choices", ou
     say(f"{fix.explanation}\n\n{fix.patch}")
     say(f"$ {fix.after.command}")
     say(f"Before: fails (exit {fix.before.exit_code}). After: passes. The project's other tests were not run.")
-    say(
-        "\n".join(
-            [*fix.notices, "Nothing was applied. To apply it, run this at the repository's root:", f"  {fix.apply}"]
-        )
-    )
+    for notice in fix.notices:
+        say(notice)
+    say(f"Nothing was applied. To apply it, run this at the repository's root:\n  {fix.apply}")

@@ -58,7 +58,8 @@ async def fix(
     on_progress: verifying.Progress = verifying.silent,
 ) -> Fix:
     """Raises `CervelloError`, and writes no file, unless the test fails before the patch and passes after it."""
-    given, (finding, tree) = finding, verifying.as_raised(engine, finding)
+    given = finding
+    finding, tree = verifying.as_raised(engine, given)
     test = verifying.stored_test(finding)
     if output:
         _check_output(output)
@@ -73,7 +74,8 @@ async def fix(
     file = (output or engine.store.directory / "fixes" / f"{digest(finding.id, patch)[:8]}.patch").absolute()
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(patch)
-    explanation, apply = one_line(mask_text(proposal.explanation)), f"git apply {shlex.quote(str(file))}"
+    explanation = one_line(mask_text(proposal.explanation))
+    apply = f"git apply {shlex.quote(str(file))}"
     summary = "With this patch the test passes; without it, it fails. The project's other tests were not run."
     details = {"fix": explanation, "patch": decode(patch), "apply": apply}
     evidence = Evidence("test", summary, after.command, after.exit_code, after.output, details=details)
@@ -94,19 +96,19 @@ async def _working_patch(
     retriever, room = context.retriever(engine, tree.checkpoint), await writing.room(model, "fix")
     told = await asyncio.to_thread(briefing.brief, finding, tree, retriever, room, with_example=False)
     editable = {path for path in told.paths if not is_test(path)} | {finding.location.path}
-    rejected = None
+    rejected, reason = None, ""
     for _ in range(_TRIES):
         on_progress(f"Asking {model.name} for {'another' if rejected else 'a'} patch")
         proposal = await patching.propose(model, told.text, before.test, before.attempt.output, rejected)
         try:
             files = patching.edited(tree, editable - {before.test.path}, proposal.edits)
             on_progress("Running the test with the patch")
-            return proposal, *await _try_patch(engine, bench, tree, before, files)
+            patch, after = await _try_patch(engine, bench, tree, before, files)
+            return proposal, patch, after
         except BadPatchError as error:
-            rejected = proposal, str(error)
-    raise CervelloError(
-        f"The model's patch did not work, twice. Mend it by hand, or try a stronger model.\n{rejected and rejected[1]}"
-    )
+            reason = str(error)
+            rejected = proposal, reason
+    raise CervelloError(f"The model's patch did not work, twice. Mend it by hand, or try a stronger model.\n{reason}")
 
 
 async def _try_patch(

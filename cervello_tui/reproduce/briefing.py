@@ -33,10 +33,10 @@ def brief(finding: Finding, tree: Tree, retriever: Retriever, tokens: int, *, wi
     lines = split_lines(decode(tree.read([path])[path]))
     shown = _window(lines, start, end, tokens // 2)
     code = "\n".join(f"{number} {lines[number - 1][:_MAX_LINE].rstrip()}" for number in shown)
-    sections = [fence("finding", clipped(said, tokens // 8)), fence("code", code, path=path)]
+    sections = [fence("finding", abridged(said, tokens // 8)), fence("code", code, path=path)]
     if with_example and (example := _example(tree, path)):
         opening = split_lines(decode(tree.read([example]).get(example, b"")))[:_EXAMPLE_LINES]
-        sections.append(fence("start of an existing test", clipped("\n".join(opening), tokens // 8), path=example))
+        sections.append(fence("start of an existing test", abridged("\n".join(opening), tokens // 8), path=example))
     left = tokens - sum(map(estimate_tokens, sections))
     snippets = retriever.for_lines({path: range(start, end + 1)}, left, {path: shown})
     if snippets:
@@ -44,7 +44,7 @@ def brief(finding: Finding, tree: Tree, retriever: Retriever, tokens: int, *, wi
     return Briefing("\n\n".join(sections), frozenset({path, *(snippet.location.path for snippet in snippets)}))
 
 
-def clipped(text: str, tokens: int) -> str:
+def abridged(text: str, tokens: int) -> str:
     """Masked, with its middle left out if it is too long."""
     text = mask_text(text)
     if (size := estimate_tokens(text)) <= tokens:

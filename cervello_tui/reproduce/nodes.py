@@ -31,6 +31,10 @@ def ancestors(node: "Node") -> Iterator["Node"]:
         yield (node := parent)
 
 
+def root_of(node: "Node") -> "Node":
+    return [node, *ancestors(node)][-1]
+
+
 def function_around(node: "Node") -> "Node | None":
     return next((parent for parent in ancestors(node) if parent.type in FUNCTIONS), None)
 

@@ -12,7 +12,7 @@ from cervello_tui.git.runner import fixed_identity, run_git
 from cervello_tui.providers.fields import about
 from cervello_tui.providers.model import Model, Request
 from cervello_tui.providers.prompts import fence, load
-from cervello_tui.reproduce.briefing import clipped
+from cervello_tui.reproduce.briefing import abridged
 from cervello_tui.reproduce.reproduction import Reproduction
 from cervello_tui.reproduce.writing import ANSWER_TOKENS, room
 from cervello_tui.sandbox.process import scratch_directory
@@ -40,12 +40,13 @@ async def propose(
     model: Model, briefing: str, test: Reproduction, output: str, rejected: tuple[Proposal, str] | None = None
 ) -> Proposal:
     tokens = min(await room(model, "fix") // 4, 3000)
-    sections = [briefing, fence("test", clipped(test.source, tokens), path=test.path)]
-    sections.append(fence("output", clipped(output, tokens)))
+    sections = [briefing, fence("test", abridged(test.source, tokens), path=test.path)]
+    sections.append(fence("output", abridged(output, tokens)))
     if rejected:
         sections.append("Your first answer did not work. It follows, with the reason. Start again from the same files.")
-        sections += [fence("answer", clipped(rejected[0].model_dump_json(), tokens))]
-        sections += [fence("reason", clipped(rejected[1], tokens))]
+        proposal, reason = rejected
+        sections.append(fence("answer", abridged(proposal.model_dump_json(), tokens)))
+        sections.append(fence("reason", abridged(reason, tokens)))
     prompt = load("fix")
     request = Request(prompt.purpose, prompt.system(), "\n\n".join(sections), Proposal, ANSWER_TOKENS)
     return (await model.ask(request)).value

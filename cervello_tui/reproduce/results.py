@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
@@ -49,7 +49,7 @@ class Attempt:
     exit_code: int
     #: Masked.
     output: str
-    results: Sequence[Result] = field(default_factory=tuple)
+    results: Sequence[Result] = ()
     #: The runner came to its end. An early exit looks like a pass in every other way.
     finished: bool = False
     #: The limit that ended it.
@@ -101,7 +101,7 @@ def conclude(attempt: Attempt, test: Reproduction) -> Conclusion:
             "masked", "The test failed, perhaps because of a mask.", f"It saw a masked secret. {meant[0].said}"
         )
     if reached:
-        line = "".join(f" on line {line}" for line in reached[0].stack[-1:])
+        line = f" on line {reached[0].stack[-1]}" if reached[0].stack else ""
         return Conclusion("vacuous", f"The assertion{line} fails whatever the code does, so it proves nothing.")
     if failed:
         return Conclusion("missed", "The test failed without running the cited lines, so it proves nothing about them.")

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from cervello_tui.reproduce.nodes import FUNCTIONS, ancestors, function_around, lines, parts, text, walk
+from cervello_tui.reproduce.nodes import FUNCTIONS, ancestors, function_around, lines, parts, root_of, text, walk
 from cervello_tui.syntax.grammars import parse
 
 if TYPE_CHECKING:
@@ -178,7 +178,7 @@ def _is_fixed_name(name: str, check: "Node", seen: frozenset[str]) -> bool:
 def _origins(name: str, place: "Node") -> list["Node"]:
     """Where the file imports or defines this name. A project may well have its own `sum` or `match`."""
     found = []
-    for node in walk([place, *ancestors(place)][-1]):
+    for node in walk(root_of(place)):
         if node.type in _DEFINITIONS:
             if text(node.child_by_field_name("name")) == name:
                 found.append(node)
@@ -193,7 +193,7 @@ def _is_closed_helper(function: "Node", name: str, seen: frozenset[str]) -> bool
     """A function of the test's that uses only its arguments, such as a copy of the code that it should have called."""
     if function.type not in FUNCTIONS or (function.parent and function.parent.type == "decorated_definition"):
         return False
-    uses = (node for node in walk([*ancestors(function)][-1]) if node.type in _NAMES and text(node) == name)
+    uses = (node for node in walk(root_of(function)) if node.type in _NAMES and text(node) == name)
     if any(use.parent and use.parent != function and use.parent.type not in _CALLS for use in uses):
         return False
     nodes = list(walk(function))

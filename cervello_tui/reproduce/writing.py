@@ -8,7 +8,7 @@ from cervello_tui.domain.text import one_line
 from cervello_tui.providers.fields import about
 from cervello_tui.providers.model import Model, Request
 from cervello_tui.providers.prompts import estimate_tokens, fence, load
-from cervello_tui.reproduce.briefing import clipped
+from cervello_tui.reproduce.briefing import abridged
 from cervello_tui.reproduce.reproduction import Reproduction, runner_of
 
 ANSWER_TOKENS = 3000
@@ -49,7 +49,7 @@ async def repair(model: Model, briefing: str, broken: Reproduction, output: str)
     tokens = min(await room(model, "reproduce") // 2, 3000)
     failure = (
         "Your first test was broken. It follows, with what went wrong. Write the whole file again, mended.",
-        fence("test", clipped(broken.source, tokens)),
-        fence("output", clipped(output, tokens)),
+        fence("test", abridged(broken.source, tokens)),
+        fence("output", abridged(output, tokens)),
     )
     return await write(model, briefing, broken.path, "\n\n".join(failure))

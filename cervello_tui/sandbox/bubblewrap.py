@@ -29,6 +29,8 @@ _SYSTEM = (
 )
 _TREE = ".cervello-tree"
 _PAGE = os.sysconf("SC_PAGE_SIZE")
+#: Fields of /proc/PID/stat, counted from the one after the program's name.
+_THREADS, _RESIDENT_PAGES = 17, 21
 
 
 def program() -> str | None:
@@ -127,5 +129,5 @@ def _exceeded(first_process: int | None, limits: Limits) -> str | None:
                 if entry.name.isdigit():
                     with suppress(OSError, IndexError):
                         fields = (entry / "stat").read_bytes().rpartition(b")")[2].split()
-                        threads, pages = threads + int(fields[17]), pages + int(fields[21])
+                        threads, pages = threads + int(fields[_THREADS]), pages + int(fields[_RESIDENT_PAGES])
     return limits.exceeded(threads, pages * _PAGE)

@@ -27,11 +27,9 @@ class Limits:
     def exceeded(self, processes: int, memory_bytes: int) -> str | None:
         if processes > self.processes:
             return f"it ran more than {self.processes} processes and threads"
-        return (
-            f"it used more than {self.memory_bytes // MIB:,} MiB of memory"
-            if memory_bytes > self.memory_bytes
-            else None
-        )
+        if memory_bytes > self.memory_bytes:
+            return f"it used more than {self.memory_bytes // MIB:,} MiB of memory"
+        return None
 
 
 @dataclass(frozen=True)
