@@ -1,10 +1,14 @@
+import asyncio
 import sys
+import threading
+from unittest.mock import ANY
 
 import pytest
 
 from cervello_tui.engine.evaluation import evaluating
 from cervello_tui.engine.evaluation.planning import Plan, Selection
 from cervello_tui.evaluation import corpus as corpora
+from cervello_tui.evaluation import layout
 from tests.support.cases import SECRET_TRUTH, at
 from tests.support.workbench import workbench
 
@@ -56,6 +60,21 @@ async def test_a_failure_to_load_the_evaluation_is_a_message(project, monkeypatc
     async with workbench(project) as ui:
         await ui.press("4", "R", "enter")
         await ui.until("ModuleNotFoundError")
+        ui.expected_failures = [ANY]
         await ui.press("R")
         await ui.until("The static checks (free)")
-        ui.app.say()
+
+
+async def test_an_evaluation_started_right_after_a_stop_waits_for_it(project, corpus, monkeypatch):
+    project.commit({"a.py": "x = 1\n"})
+    laying_out, go_on, apply = threading.Event(), threading.Event(), layout.apply
+    monkeypatch.setattr(corpora, "built_in", lambda: corpus)
+    monkeypatch.setattr(layout, "apply", lambda *given: (laying_out.set(), go_on.wait(30), apply(*given)))
+    async with workbench(project) as ui:
+        await ui.press("4", "R", "enter")
+        await ui.until(laying_out.is_set)
+        await ui.press("R", "R", "enter")
+        await ui.app.background.wait(lambda: asyncio.sleep(0))
+        go_on.set()
+        await ui.until("The evaluation has ended")
+        await ui.until(lambda: "spent" not in ui.text())

@@ -1,5 +1,6 @@
 """Starts and stops an evaluation from the workbench."""
 
+import asyncio
 from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import TYPE_CHECKING
@@ -18,6 +19,8 @@ class Launcher:
     def __init__(self, workbench: "Workbench") -> None:
         self._workbench = workbench
         self._work: Future[None] | None = None
+        #: A stopped evaluation takes a moment to clear up, and the next one waits for that.
+        self._turn = asyncio.Lock()
         #: How far it is, for the status line.
         self.progress = ""
 
@@ -53,16 +56,21 @@ class Launcher:
             from cervello_tui.engine.evaluation import evaluating, planning
 
             plan = planning.Plan(strategies=strategies) if strategies else planning.Plan(models=["none"])
-            return await evaluating.run(workbench.engine, plan, self._listen)
+            async with self._turn:
+                return await evaluating.run(workbench.engine, plan, self._listen)
 
         def done(report: Report) -> None:
             workbench.say(report.evaluation.stopped or "The evaluation has ended.")
 
         self.progress = "Starting"
         self._work = workbench.background.run(evaluate, done)
+        self._work.add_done_callback(lambda _: self._repaint())
         workbench.say()
 
     def _listen(self, progress: "Progress") -> None:
         runs = f"{progress.done}/{progress.total} runs, {money(progress.spent)} spent"
         self.progress = runs if progress.total else progress.message
+        self._repaint()
+
+    def _repaint(self) -> None:
         self._workbench.background.post(self._workbench.footer.repaint)
