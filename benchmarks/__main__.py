@@ -3,6 +3,10 @@
 import subprocess
 import sys
 
-for name in ("workbench", "commands", "stats", "prelabel", "retrieval", "bisecting", "verify"):
+failed = []
+for name in ("workbench", "commands", "growth", "stats", "coverage", "prelabel", "retrieval", "bisecting", "verify"):
     print(f"\n## {name}\n", flush=True)
-    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
+    if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode:
+        failed.append(name)
+if failed:
+    sys.exit(f"These benchmarks failed: {', '.join(failed)}.")

@@ -8,15 +8,13 @@ beside the repository has findings on added lines. The same seed and options
 give the same commits and the same findings.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
-import os
 import random
-import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from cervello_tui.git.runner import fixed_identity, run_git
 
 SIZES = {
     "small": (10, 500),
@@ -27,6 +25,7 @@ SIZES = {
 FIRST_MARKER = "FIRST_CHANGE"
 LAST_MARKER = "LAST_CHANGE"
 
+_NEW_YEAR_2024 = 1_704_067_200
 _NOUNS = ("order", "user", "cache", "token", "batch", "report", "route", "invoice")
 _VERBS = ("load", "parse", "merge", "check", "render", "store", "fetch", "build")
 _RULES = {
@@ -133,14 +132,7 @@ def make_sarif(rng: random.Random, modules: dict[str, Module], count: int) -> di
 
 
 def _git(repo: Path, *arguments: str) -> None:
-    """Run git with a fixed author and date, and without the user's settings."""
-    env = {key: value for key, value in os.environ.items() if key[:4] != "GIT_"}
-    env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    for role in ("AUTHOR", "COMMITTER"):
-        env[f"GIT_{role}_NAME"] = "Bench"
-        env[f"GIT_{role}_EMAIL"] = "bench@example.invalid"
-        env[f"GIT_{role}_DATE"] = "2024-01-01T00:00:00Z"
-    subprocess.run(["git", "-c", "gc.auto=0", *arguments], cwd=repo, env=env, check=True)
+    run_git(repo, *arguments, env=fixed_identity("Bench", _NEW_YEAR_2024))
 
 
 def _commit(repo: Path, files: dict[str, list[str]], message: str) -> None:
