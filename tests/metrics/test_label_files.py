@@ -134,6 +134,13 @@ def test_an_export_keeps_the_owner_blind(project, raised, file):
     assert [labelling.label(engine, one, "unsure").labels[-1].blind for one in raised] == [False, True, True]
 
 
+def test_a_key_that_an_imported_finding_quotes_is_masked(empty, file):
+    take(empty, file, line(title="Harmless"), line(title=f"Leaks {KEY}", explanation=KEY, suggestion=KEY))
+    harmless, leaking = findings.select(empty.store)
+    assert harmless.title == "Harmless"
+    assert leaking.title.startswith("Leaks [masked") and KEY not in repr(leaking)
+
+
 def test_an_imported_prelabel_can_still_be_labelled_blind(empty, file):
     take(empty, file, line(model("real")))
     assert labelling.label(empty, findings.select(empty.store)[0], "real").labels[-1].blind
