@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.make_big_repo import make_repo
-from benchmarks.meter import Measured, Meter
+from benchmarks.meter import REPEATS, Measured, Meter
 from tests.support import cases as small_corpus
 from tests.support import histories
 from tests.support.model_server import Call, ModelServer, made_up
@@ -109,11 +109,11 @@ def hooks(meter: Meter, scale: int) -> Rows:
 
 def prelabels(meter: Meter, scale: int) -> Rows:
     """Fewer findings than elsewhere, since each is a call."""
-    meter.once("import", _change(meter, scale, 100))
-    done = meter.cervello("prelabel", f"--labeler={MODEL}", "--max-cost=1000", JSON)
-    yield "`prelabel`", f"{CHANGE}, 100 findings", done
-    assert _json(done)["prelabelled"] == 100 * scale
-    yield "`prune`, one change", f"{CHANGE}, 100 findings", meter.cervello("prune", "--older-than=0")
+    grew = f"{CHANGE}, 30 findings"
+    meter.once("import", _change(meter, scale, 30))
+    yield "`prelabel`", grew, (done := meter.cervello("prelabel", f"--labeler={MODEL}", "--max-cost=1000", JSON))
+    assert _json(done)["prelabelled"] == 30 * scale
+    yield "`prune`, one change", grew, meter.cervello("prune", "--older-than=0")
     assert not _json(meter.once("findings", "--all", JSON))["findings"]
 
 
@@ -213,6 +213,7 @@ GROUPS = {
 
 
 def main(names: list[str]) -> None:
+    print(f"A command is the median of up to {REPEATS} runs. An MCP tool is its server's first call.\n")
     print("| Operation | What grows, at 1× | 1×, ms | 10×, ms | Growth | 1×, MiB | 10×, MiB | Growth |")
     print("|---|---|" + "--:|" * 6)
     for group in (GROUPS[name] for name in names or GROUPS):

@@ -15,7 +15,7 @@ from mcp import Client, StdioServerParameters
 
 CERVELLO = (sys.executable, "-m", "cervello_tui")
 #: A command is repeated for its median, but not once its runs have taken this long.
-REPEATS, PATIENCE_SECONDS = 3, 1.5
+REPEATS, PATIENCE_SECONDS = 3, 1.0
 # A child's peak memory starts at its parent's, so a tiny parent does the measuring.
 _METER = """
 import os, sys, time
