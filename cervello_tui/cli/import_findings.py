@@ -12,6 +12,7 @@ from cervello_tui.domain.text import count, one_line
 
 if TYPE_CHECKING:
     from cervello_tui.engine.importing import Report
+    from cervello_tui.importers.placing import Scope
 
 _EXAMPLES = 3
 _HINTS = {"outside the change": " (--all-files takes them)"}
@@ -35,6 +36,7 @@ def command(
       ruff check --no-fix --output-format sarif | cervello import -
     """
     from cervello_tui.engine import changes, importing
+    from cervello_tui.engine.collecting import no_collection
     from cervello_tui.importers.json_input import read_limited
 
     if file.isatty():
@@ -44,15 +46,13 @@ def command(
     engine = open_engine()
     # A tool that is piped in may still be fixing files, so the change is captured once it has finished.
     data = read_limited(file)
-    report = importing.import_findings(
-        engine,
-        changes.capture(engine, spec),
-        data,
-        str(getattr(file, "name", "<stdin>")).replace("<stdin>", "stdin"),
-        reviewer=reviewer,
-        scope="all files" if all_files else "changed lines" if changed_lines else "changed files",
-        directory=Path.cwd(),
-    )
+    name = str(getattr(file, "name", "<stdin>")).replace("<stdin>", "stdin")
+    scope: Scope = "all files" if all_files else "changed lines" if changed_lines else "changed files"
+    with no_collection():
+        checkpoint = changes.capture(engine, spec)
+        report = importing.import_findings(
+            engine, checkpoint, data, name, reviewer=reviewer, scope=scope, directory=Path.cwd()
+        )
     for notice in report.notices:
         tell(notice)
     if output_format == "json":

@@ -31,7 +31,7 @@ def export(file: Path | None, with_code: bool) -> None:
     The default is labels/YOUR-EMAIL.jsonl, at the top of the repository.
     """
     from cervello_tui.engine import label_files
-    from cervello_tui.engine.metrics import no_collection
+    from cervello_tui.engine.collecting import no_collection
 
     with no_collection():
         done = label_files.export(open_engine(), file, with_code=with_code)
@@ -53,7 +53,7 @@ def import_(files: tuple[Path, ...], output_format: str) -> None:
     The default is every file in labels/. Importing twice adds nothing.
     """
     from cervello_tui.engine import label_files
-    from cervello_tui.engine.metrics import no_collection
+    from cervello_tui.engine.collecting import no_collection
 
     with no_collection():
         done = label_files.import_labels(open_engine(), files)

@@ -1,14 +1,13 @@
 """The statistics: of all history, of one change, or of label files."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from heapq import nlargest
 from operator import attrgetter
 from pathlib import Path
 
 from cervello_tui.domain.change import Checkpoint
+from cervello_tui.engine.collecting import no_collection
 from cervello_tui.engine.core import Engine
 from cervello_tui.stats.history import Record, history_in
 from cervello_tui.stats.report import Report, report
@@ -48,15 +47,3 @@ def findings_behind(engine: Engine, records: Sequence[Record], labeler: str | No
         only = [replace(one, labels=tuple(label for label in one.labels if label.by == labeler)) for one in listed]
         labelling.reveal_all(engine, only)
     return ids
-
-
-@contextmanager
-def no_collection() -> Iterator[None]:
-    """For work that makes many small objects and no cycles: collecting would double its time, and stall the screen."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
