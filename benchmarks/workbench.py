@@ -1,11 +1,12 @@
-"""The workbench in a real terminal, beside lazygit with delta and a bare Textual app.
+"""The workbench in a real terminal, beside its peers.
 
     python -m benchmarks.workbench [small] [large] [huge] [single]
 
 Each change has 1,000 findings (100 for `small`), and the store 100,000 labelled ones. The pre-labeler works against
-a loopback server that takes 1 s a call. lazygit and delta are measured if they are on PATH.
+a loopback server that takes 1 s a call. lazygit, delta and tig are measured if they are on PATH.
 """
 
+import math
 import os
 import re
 import shutil
@@ -16,6 +17,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks import peers
 from benchmarks.make_big_repo import FIRST_MARKER, LAST_MARKER, SIZES, make_repo
 from benchmarks.screen_timer import Terminal
 from benchmarks.stats import fill
@@ -23,25 +25,9 @@ from cervello_tui.store.database import Store
 
 CERVELLO = str(Path(sys.executable).with_name("cervello"))
 RUNS = 7
-KEYS = 100
-BARE = """
-from textual.app import App
-from textual.widgets import Static
-
-class Bare(App):
-    def compose(self):
-        yield Static("BARE_APP")
-
-Bare().run()
-"""
-LAZYGIT = """
-disableStartupPopups: true
-update: {method: never}
-git:
-  autoFetch: false
-  pagers:
-    - pager: delta --dark --paging=never
-"""
+PRESSES = 100
+KEY_NAMES = {"r": "Label key, committed", "J": "Next-finding key", "\x04": "Scroll key"}
+LABELERS = {"Anthropic": "anthropic:claude-haiku-5-5", "Ollama": "ollama:tiny"}
 #: Every line of the generated change that holds code has this.
 CODE = " = "
 
@@ -60,19 +46,15 @@ class Bench:
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(("CERVELLO", "ANTHROPIC"))}
         self.env |= {"CERVELLO_CONFIG": str(config), "XDG_DATA_HOME": str(scratch / "data"), "CERVELLO_MODEL": "none"}
         self.env |= {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{port}", "ANTHROPIC_API_KEY": "none"}
+        self.env |= {"OLLAMA_HOST": f"http://127.0.0.1:{port}"}
         store = Store(self.repo / ".git/cervello")
         fill(store)
         store.close()
         for command in (["import", str(sarif)], ["review"]):
             subprocess.run([CERVELLO, *command], cwd=self.repo, env=self.env, check=True, capture_output=True)
 
-    def open(self, *, busy: bool = True, **env: str) -> Terminal:
-        labeler = ["--labeler", "anthropic:claude-haiku-5-5"] if busy else []
-        return Terminal([CERVELLO, *labeler], cwd=self.repo, env=self.env | env)
-
-    def bare(self) -> float:
-        with Terminal([sys.executable, "-c", BARE]) as terminal:
-            return terminal.wait_for("BARE_APP")
+    def open(self, labeler: str = LABELERS["Anthropic"], **env: str) -> Terminal:
+        return Terminal([CERVELLO, "--labeler", labeler], cwd=self.repo, env=self.env | env)
 
     def first_screen(self) -> float:
         with self.open() as terminal:
@@ -88,48 +70,34 @@ class Bench:
             terminal.send("G")
             return shown + terminal.wait_until(lambda _: len(terminal.colours(LAST_MARKER)) >= 5)
 
-    def keys(self) -> dict[str, float]:
-        """Label, next-finding and scroll keys in turn, each about a tenth of a second after the last."""
-        with self.open() as terminal:
+    def keys(self, labeler: str) -> tuple[dict[str, float], int]:
+        """Label, next-finding and scroll keys in turn, about a tenth of a second apart. Also gives the peak memory."""
+        store = Path(tempfile.mkdtemp(dir=self.scratch), "store")
+        shutil.copytree(self.repo / ".git/cervello", store)
+        # Otherwise the first label would wait for the whole copy to reach the disk.
+        os.sync()
+        with self.open(labeler, CERVELLO_STORE=str(store)) as terminal:
             terminal.wait_for(CODE)
             terminal.send("r" * 25)
             terminal.wait_for("pre-labelling")
             terminal.wait_for("◆", timeout=60)
             terminal.settle(0.3, timeout=120)
             # Labels come between the others, so that the pre-labeler always has new findings ahead.
-            samples: dict[str, list[float]] = {"r": [], "J": [], "\x04": []}
-            for number in range(3 * (KEYS if self.repo.name != "small" else 30)):
-                key = "rJ\x04"[number % 3]
-                terminal.send(key)
-                samples[key].append(terminal.last_change_of(_what_keys_change))
-            times = {"Scroll key, p95": p95(samples["\x04"]), "Next-finding key, p95": p95(samples["J"])}
-            times["Label key, committed, p95"] = p95(samples["r"])
-            self.memory = terminal.peak_rss()
-            return times
+            samples: dict[str, list[float]] = {key: [] for key in KEY_NAMES}
+            for _ in range(30 if self.repo.name == "small" else PRESSES):
+                for key, times in samples.items():
+                    terminal.send(key)
+                    times.append(terminal.last_change_of(_what_keys_change))
+            return {KEY_NAMES[key]: p95(times) for key, times in samples.items()}, terminal.peak_rss()
 
-    def idle(self) -> float:
-        with self.open(busy=False) as terminal:
+    def idle(self) -> tuple[float, int]:
+        """With no model: its share of a core, and its peak memory."""
+        with self.open("none") as terminal:
             terminal.wait_for(CODE)
             terminal.settle(3, timeout=120)
             before, start = terminal.cpu_seconds(), time.perf_counter()
             terminal.settle(10)
-            self.quiet_memory = terminal.peak_rss()
-            return (terminal.cpu_seconds() - before) / (time.perf_counter() - start)
-
-    def lazygit(self) -> tuple[float, float, int]:
-        """Its first screen, the last line of the commit's diff, and its peak memory."""
-        (self.scratch / "lazygit.yml").write_text(LAZYGIT)
-        env = self.env | {"LG_CONFIG_FILE": str(self.scratch / "lazygit.yml"), "XDG_STATE_HOME": str(self.scratch)}
-        env |= {"XDG_CONFIG_HOME": str(self.scratch)}
-        with Terminal(["lazygit", "log", "--screen-mode", "normal"], cwd=self.repo, env=env) as terminal:
-            first = terminal.wait_for("Rework the services")
-            opened = max(first, terminal.wait_for("Author:"))
-            # It drops keys that come while it is starting. These waits are not counted against it.
-            terminal.settle(0.5)
-            terminal.send("0")
-            focused = terminal.settle(0.3) or 0
-            terminal.send(">")
-            return opened, opened + focused + terminal.wait_for(LAST_MARKER, timeout=90), terminal.peak_rss()
+            return (terminal.cpu_seconds() - before) / (time.perf_counter() - start), terminal.peak_rss()
 
 
 def _what_keys_change(text: str) -> object:
@@ -143,25 +111,27 @@ def measure(bench: Bench) -> dict[str, str]:
         return f"{seconds * 1000:,.0f} ms"
 
     # They take turns, so that a slow minute of the machine falls on all alike.
-    launches = (bench.bare, bench.first_screen, bench.never_opened, bench.to_the_end)
+    launches = (peers.bare, bench.first_screen, bench.never_opened, bench.to_the_end)
     rounds = [[launch() for launch in launches] for _ in range(RUNS)]
     bare, first, new, end = map(statistics.median, zip(*rounds, strict=True))
     row = {"Bare Textual app, first screen": ms(bare)}
     for name, seconds in (("First screen", first), ("First screen, never opened", new)):
         row[name] = f"{ms(seconds)} ({seconds / bare:.1f}×)"
     row["Launch to the last line, highlighted"] = ms(end)
-    row |= {name: f"{seconds * 1000:.1f} ms" for name, seconds in bench.keys().items()}
-    row["Peak memory"] = f"{bench.memory >> 20} MiB"
-    idle = bench.idle()
-    row["Peak memory, with no model"] = f"{bench.quiet_memory >> 20} MiB"
+    (keys, memory), (_, with_ollama) = map(bench.keys, LABELERS.values())
+    row |= {f"{name}, p95": f"{seconds * 1000:.1f} ms" for name, seconds in keys.items()}
+    idle, with_none = bench.idle()
+    for labeler, peak in (("Anthropic", memory), ("Ollama", with_ollama), ("no", with_none)):
+        row[f"Peak memory, {labeler} pre-labeler"] = f"{peak >> 20} MiB"
     row["Idle, share of a core"] = f"{idle:.1%}"
-    # `huge` is ten times `large`, on which it already takes many seconds and most of a gigabyte.
-    if shutil.which("lazygit") and shutil.which("delta") and bench.repo.name != "huge":
-        runs = [bench.lazygit() for _ in range(3)]
-        first, last, memory = (statistics.median(column) for column in zip(*runs, strict=True))
-        row["lazygit with delta, first screen"] = ms(first)
-        row["lazygit with delta, last line"] = f"{ms(last)} ({last / end:.1f}× ours)"
-        row["lazygit with delta, peak memory"] = f"{int(memory) >> 20:,} MiB ({memory / bench.memory:.1f}× ours)"
+    for name, visit in peers.INSTALLED.items():
+        visits = [visit(bench.repo, bench.env) for _ in range(1 if bench.repo.name == "huge" else 3)]
+        first, last, peak = map(statistics.median, zip(*visits, strict=True))
+        row[f"{name}, first screen"] = ms(first)
+        row[f"{name}, last line"] = (
+            f"over {peers.PATIENCE} s" if math.isinf(last) else f"{ms(last)} ({last / end:.1f}× ours)"
+        )
+        row[f"{name}, peak memory"] = f"{int(peak) >> 20:,} MiB"
     return row
 
 

@@ -1,7 +1,8 @@
 """The one place that loads tree-sitter and its grammars, each on first use."""
 
 from functools import cache
-from importlib import import_module, resources
+from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def query(language: Language, source: str) -> "tree_sitter.Query":
 @cache
 def highlights_query(language: Language) -> "tree_sitter.Query":
     files = (
-        resources.files(f"tree_sitter_{package}") / "queries" / f"{name}.scm"
+        Path(import_module(f"tree_sitter_{package}").__path__[0], "queries", f"{name}.scm")
         for package, name in _HIGHLIGHTS.get(language, ((language, "highlights"),))
     )
     return query(language, "\n".join(file.read_text(encoding="utf-8") for file in files))

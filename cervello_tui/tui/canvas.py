@@ -25,6 +25,16 @@ Part = tuple[str, Style]
 _SPACES = str.maketrans("\n\t", "  ")
 
 
+class Line(Strip):
+    """A strip that is freed as soon as it is dropped. Textual's own comes to refer to itself, and piles up."""
+
+    __slots__ = ()
+
+    def divide(self, cuts: Iterable[int]) -> Sequence[Strip]:
+        cuts = list(cuts)
+        return [self] if cuts == [self.cell_length] else super().divide(cuts)
+
+
 def width_of(parts: Iterable[Part]) -> int:
     return sum(cell_len(text) for text, _ in parts)
 
@@ -34,7 +44,7 @@ def line(parts: Iterable[Part], width: int, paper: Style, right: Sequence[Part] 
     return _line(tuple(parts), width, paper, tuple(right))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=384)
 def _line(parts: tuple[Part, ...], width: int, paper: Style, right: tuple[Part, ...]) -> Strip:
     """Most lines are the same from one key to the next, and a strip keeps its rendered form."""
 
@@ -46,13 +56,13 @@ def _line(parts: tuple[Part, ...], width: int, paper: Style, right: tuple[Part, 
 
     (left, used), (tail, kept) = segments(parts), segments(right)
     if kept >= width:
-        return Strip(Segment.adjust_line_length(tail, width, paper), width)
+        return Line(Segment.adjust_line_length(tail, width, paper), width)
     room = width - kept
     if used > room:
         left = [*Segment.adjust_line_length(left, room - 1, paper), Segment("…", paper)]
     elif used < room:
         left.append(Segment(" " * (room - used), paper))
-    return Strip([*left, *tail], width)
+    return Line([*left, *tail], width)
 
 
 def tail_of(text: str, width: int) -> str:

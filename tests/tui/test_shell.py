@@ -1,8 +1,10 @@
+import gc
 from pathlib import Path
 
 import pytest
 from rich.color import ColorSystem
 from textual import events
+from textual.strip import Strip
 
 from cervello_tui.tui.actions import EVERYWHERE, TABS, tab_class, unknown_ids
 from cervello_tui.tui.palette import DARK, LIGHT
@@ -62,6 +64,22 @@ async def test_with_no_change_the_backlog_is_offered(change):
         assert "Other changes have 3 unlabelled findings. Press a" in ui.text()
         await ui.press("a", "r", "r", "r", "escape", "a")
         assert "No stored finding is waiting for a label. For more, pick a model (o)" in ui.text()
+
+
+async def test_drawn_lines_leave_no_garbage_for_the_collector(project):
+    project.write({"a.txt": "".join(f"line {number}\n" for number in range(3000))})
+    async with workbench(project) as ui:
+        gc.collect()
+        gc.set_debug(gc.DEBUG_SAVEALL)
+        try:
+            for _ in range(20):
+                await ui.press("ctrl+d")
+                ui.text()
+            gc.collect()
+            assert sum(isinstance(dropped, Strip) for dropped in gc.garbage) < 50
+        finally:
+            gc.set_debug(0)
+            gc.garbage.clear()
 
 
 async def test_themes(change):

@@ -18,7 +18,7 @@ from textual.strip import Strip
 from cervello_tui.domain.change import Checkpoint, FileChange
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Location
-from cervello_tui.tui.canvas import Canvas, Part, line
+from cervello_tui.tui.canvas import Canvas, Line, Part, line
 from cervello_tui.tui.diff.colours import Colours
 from cervello_tui.tui.diff.document import START, Document, Place
 from cervello_tui.tui.diff.layout import Row
@@ -64,7 +64,7 @@ class DiffView(Canvas):
         self._caption: Sequence[Part] = ()
         self._cited_style = PLAIN
         self._colours = Colours(self._colour_later)
-        self._painted = lru_cache(maxsize=512)(Painter.paint)
+        self._painted = lru_cache(maxsize=320)(Painter.paint)
         self._on_screen: list[Place] = []
         #: How many lines above the cursor the next paint must show: a range, or None to leave the scroll alone.
         self._wanted: tuple[float, float] | None = None
@@ -205,7 +205,7 @@ class DiffView(Canvas):
         body = (lines[1:] + [Strip.blank(width - 1, palette.page)] * height)[: height - 1]
         edges = self._scroll_bar(height - 1)
         self._painting_ahead = asyncio.create_task(self._paint_ahead(painter, height))
-        return [lines[0], *(Strip([*strip, edge], width) for strip, edge in zip(body, edges, strict=True))]
+        return [lines[0], *(Line([*strip, edge], width) for strip, edge in zip(body, edges, strict=True))]
 
     def repaint(self) -> None:
         if self._painting_ahead:

@@ -43,7 +43,7 @@ def _counterpart(diff: FileDiff, row: int, own: range, others: range) -> int | N
     return best if best is not None and likeness(best) >= _ALIKE else None
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def _vocabulary(text: str) -> frozenset[str]:
     return frozenset(re.findall(r"\w+", text) if len(text) <= _LONGEST else ())
 
