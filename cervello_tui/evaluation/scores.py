@@ -10,7 +10,7 @@ from cervello_tui.domain.evaluation import Attempt, Case
 from cervello_tui.domain.spend import Usage
 from cervello_tui.evaluation.chance import Lines, expected_hits
 from cervello_tui.evaluation.grading import Grade, grade
-from cervello_tui.stats.intervals import Bootstrap, Rate, Z, proportion, ratio
+from cervello_tui.stats.intervals import Bootstrap, Rate, Z, cautious_low, proportion, ratio
 
 
 @dataclass(frozen=True)
@@ -120,4 +120,9 @@ def _mean_count(cases: list[tuple[float, float]]) -> Rate | None:
         return None
     centre, reach = events + Z * Z / 2, Z * math.sqrt(events + Z * Z / 4)
     rate = Rate(events / runs, max(0.0, centre - reach) / runs, (centre + reach) / runs)
-    return rate.widened(Bootstrap(cases).interval(lambda k, n: k / n))
+    bounds = Bootstrap(cases).interval(lambda k, n: k / n)
+    if bounds and events and not bounds[0]:
+        # Resamples that miss every event give 0, which one event rules out.
+        share = sum(k > 0 for k, _ in cases) / len(cases)
+        bounds = rate.value * cautious_low(share, len(cases)) / share, bounds[1]
+    return rate.widened(bounds)

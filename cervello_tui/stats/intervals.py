@@ -87,7 +87,19 @@ def proportion(clusters: Iterable[tuple[float, float]]) -> Rate | None:
     """The pooled share from each cluster's (k, n): a bootstrap over the clusters, widened to Wilson's interval."""
     rows = Counter(filter(itemgetter(1), clusters))
     rate = clustered_wilson(rows)
-    return rate and rate.widened(Bootstrap(rows).interval(lambda k, n: (k / n).clip(0, 1)))
+    if not rate or not (bounds := Bootstrap(rows).interval(lambda k, n: (k / n).clip(0, 1))):
+        return rate
+    # Resamples that miss every success give 0%, which one success rules out. The same goes for 100%.
+    low = bounds[0] or cautious_low(rate.value, rows.total())
+    high = bounds[1] if bounds[1] < 1 else 1 - cautious_low(1 - rate.value, rows.total())
+    return rate.widened((low, high))
+
+
+def cautious_low(share: float, clusters: int) -> float:
+    """Wilson's lower end, corrected for continuity, if each cluster were worth a single trial."""
+    hits = share * clusters
+    rate = wilson(hits - min(0.5, hits / 2), clusters)
+    return rate.low if rate else 0.0
 
 
 def ratio(clusters: Iterable[tuple[float, float, float]]) -> Rate | None:

@@ -106,3 +106,10 @@ def test_a_winner_is_named_only_where_intervals_are_apart():
     assert comparison("P", three) == "P: a beats c; b beats c. Other pairs: insufficient evidence."
     assert standing("P", "b", three) == "P: b beats c. Against the rest: insufficient evidence."
     assert standing("P", "c", three) == "P: c loses to all the others."
+
+
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=12))
+def test_an_interval_never_holds_a_share_that_the_counts_rule_out(changes):
+    real, false = map(sum, zip(*changes, strict=True))
+    if rate := proportion([(hits, hits + misses) for hits, misses in changes]):
+        assert (rate.low > 0) == (real > 0) and (rate.high < 1) == (false > 0)
