@@ -42,8 +42,8 @@ def open_workbench(
         )
     # Start-up makes many objects and no garbage.
     gc.disable()
-    # Later, a full collection would walk every cached line and cost a key two frames, so make those rare.
-    gc.set_threshold(*gc.get_threshold()[:2], 1000)
+    # Later, drawing a frame makes and drops thousands of objects, which should not set a collection off.
+    gc.set_threshold(10_000)
     opened: Callable[[], Opening] = _in_child(lambda: open_change(open_engine(choices), spec))
     # Textual paints on a timer; at its default of 60 a second, a key can wait a whole frame before work on it starts.
     os.environ.setdefault("TEXTUAL_FPS", "500")

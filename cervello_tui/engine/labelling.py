@@ -23,10 +23,11 @@ def label(engine: Engine, finding: Finding, verdict: Verdict | None, *, reveal_a
         finding = refreshed(engine, finding)
         if own_label(engine, finding):
             # Its pre-labels are in the agreement table by now, where a count can give them away.
-            finding = reveal(engine, finding)
+            finding = _marked_shown(engine, finding)
         seen = tuple(sorted(finding.influences_on(engine.owner)))
-        labels.add_label(engine.store, finding.alarm, Label(engine.owner, "owner", verdict, seen=seen))
-        return reveal(engine, finding) if reveal_after else refreshed(engine, finding)
+        added = labels.add_label(engine.store, finding.alarm, Label(engine.owner, "owner", verdict, seen=seen))
+        finding = replace(finding, labels=(*finding.labels, added))
+        return _marked_shown(engine, finding) if reveal_after else finding
 
 
 def own_label(engine: Engine, finding: Finding) -> Verdict | None:
@@ -38,9 +39,12 @@ def own_label(engine: Engine, finding: Finding) -> Verdict | None:
 def reveal(engine: Engine, finding: Finding) -> Finding:
     """Record that the finding's pre-labels are about to be shown. Labels made after this are not blind."""
     with engine.store.transaction():
-        finding = refreshed(engine, finding)
-        unseen = sorted(finding.prelabels.keys() - finding.shown_to(engine.owner))
-        marks = [labels.add_mark(engine.store, finding.alarm, Mark("shown", engine.owner, by)) for by in unseen]
+        return _marked_shown(engine, refreshed(engine, finding))
+
+
+def _marked_shown(engine: Engine, finding: Finding) -> Finding:
+    unseen = sorted(finding.prelabels.keys() - finding.shown_to(engine.owner))
+    marks = [labels.add_mark(engine.store, finding.alarm, Mark("shown", engine.owner, by)) for by in unseen]
     return replace(finding, marks=(*finding.marks, *marks))
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from cervello_tui.domain.change import ChangeSpec, Checkpoint
 from cervello_tui.domain.finding import Finding
+from cervello_tui.domain.revision import Revision
 
 if TYPE_CHECKING:
     from cervello_tui.engine.core import Engine
@@ -17,8 +18,8 @@ class Opening:
     spec: ChangeSpec
     checkpoint: Checkpoint
     findings: Sequence[Finding]
-    #: The store's revision before the findings were read, as plain values.
-    revision: tuple[tuple[object, ...], int, int]
+    #: The store's revision before the findings were read.
+    revision: Revision
 
 
 def open_change(engine: "Engine", spec: ChangeSpec) -> Opening:
@@ -26,4 +27,4 @@ def open_change(engine: "Engine", spec: ChangeSpec) -> Opening:
 
     checkpoint = changes.capture(engine, spec)
     revision = watching.revision(engine)
-    return Opening(engine.renewed(), spec, checkpoint, findings.of_change(engine, checkpoint), (*revision,))
+    return Opening(engine.renewed(), spec, checkpoint, findings.of_change(engine, checkpoint), revision)

@@ -3,9 +3,9 @@
 from collections.abc import Container
 
 from cervello_tui.domain.label import Label, Mark
+from cervello_tui.domain.revision import Revision
 from cervello_tui.engine.core import Engine
 from cervello_tui.store import labels, revisions
-from cervello_tui.store.revisions import Revision
 
 Logs = dict[str, tuple[tuple[Label, ...], tuple[Mark, ...]]]
 
@@ -14,9 +14,9 @@ def revision(engine: Engine) -> Revision:
     return revisions.current(engine.store)
 
 
-def logs_since(engine: Engine, since: tuple[int, int], alarms: Container[str]) -> Logs:
-    """The whole labels and marks of those alarms that have a newer one than this label and mark."""
-    touched = [alarm for alarm in revisions.alarms_since(engine.store, *since) if alarm in alarms]
+def logs_since(engine: Engine, since: Revision, alarms: Container[str]) -> Logs:
+    """The whole labels and marks of those alarms that have a newer one."""
+    touched = [alarm for alarm in revisions.alarms_since(engine.store, since) if alarm in alarms]
     if not touched:
         return {}
     labelled, marked = labels.labels_of(engine.store, touched), labels.marks_of(engine.store, touched)

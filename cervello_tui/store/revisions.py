@@ -1,21 +1,13 @@
 """Tells a reader what has been written since it last looked, so that it need not load everything again."""
 
-from typing import NamedTuple
-
 from peewee import Select, fn
 
+from cervello_tui.domain.revision import Revision
 from cervello_tui.store.database import Store
 from cervello_tui.store.findings import FINDING
 from cervello_tui.store.labels import LABEL, MARK
 from cervello_tui.store.runs import RUN
 from cervello_tui.store.settings import SETTING
-
-
-class Revision(NamedTuple):
-    #: Differs once a finding or a run has been added or changed.
-    findings: tuple[object, ...]
-    label: int
-    mark: int
 
 
 def current(store: Store) -> Revision:
@@ -25,8 +17,8 @@ def current(store: Store) -> Revision:
     return Revision(tuple(findings), label or 0, mark or 0)
 
 
-def alarms_since(store: Store, label: int, mark: int) -> set[str]:
+def alarms_since(store: Store, since: Revision) -> set[str]:
     """Those with a newer label or mark."""
-    labelled = LABEL.select(LABEL.c.alarm).where(LABEL.c.seq > label)
-    marked = MARK.select(MARK.c.subject).where(MARK.c.seq > mark)
+    labelled = LABEL.select(LABEL.c.alarm).where(LABEL.c.seq > since.label)
+    marked = MARK.select(MARK.c.subject).where(MARK.c.seq > since.mark)
     return {alarm for (alarm,) in store.rows(labelled + marked)}

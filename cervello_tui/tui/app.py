@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from textual import events
 from textual.app import App, ComposeResult
+from textual.screen import Screen
 
 from cervello_tui.domain.errors import explained
 from cervello_tui.tui.actions import EVERYWHERE, TABS, Action, remapped, tab_class
@@ -26,6 +27,11 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 _WATCH_SECONDS = 0.3
 _SETTLE_ROUNDS = 100
+
+
+class _Screen(Screen[None]):
+    # Its children cover it, so drawing its background would be wasted.
+    BLANK = True
 
 
 class Workbench(App[None]):
@@ -62,6 +68,9 @@ class Workbench(App[None]):
     @property
     def dialog(self) -> "Dialog[Any] | None":
         return cast("Dialog[Any]", self.screen) if len(self.screen_stack) > 1 else None
+
+    def get_default_screen(self) -> Screen[None]:
+        return _Screen(id="_default")
 
     def compose(self) -> ComposeResult:
         yield self.header

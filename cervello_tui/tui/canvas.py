@@ -14,7 +14,9 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from cervello_tui.domain.errors import explained
 from cervello_tui.domain.text import printable
+from cervello_tui.tui.drawn_line import DrawnLine
 from cervello_tui.tui.palette import Palette
 
 if TYPE_CHECKING:
@@ -23,16 +25,6 @@ if TYPE_CHECKING:
 #: A run of text in one style.
 Part = tuple[str, Style]
 _SPACES = str.maketrans("\n\t", "  ")
-
-
-class Line(Strip):
-    """A strip that is freed as soon as it is dropped. Textual's own comes to refer to itself, and piles up."""
-
-    __slots__ = ()
-
-    def divide(self, cuts: Iterable[int]) -> Sequence[Strip]:
-        cuts = list(cuts)
-        return [self] if cuts == [self.cell_length] else super().divide(cuts)
 
 
 def width_of(parts: Iterable[Part]) -> int:
@@ -56,13 +48,13 @@ def _line(parts: tuple[Part, ...], width: int, paper: Style, right: tuple[Part, 
 
     (left, used), (tail, kept) = segments(parts), segments(right)
     if kept >= width:
-        return Line(Segment.adjust_line_length(tail, width, paper), width)
+        return DrawnLine(Segment.adjust_line_length(tail, width, paper), width)
     room = width - kept
     if used > room:
         left = [*Segment.adjust_line_length(left, room - 1, paper), Segment("…", paper)]
     elif used < room:
         left.append(Segment(" " * (room - used), paper))
-    return Line([*left, *tail], width)
+    return DrawnLine([*left, *tail], width)
 
 
 def tail_of(text: str, width: int) -> str:
@@ -102,7 +94,12 @@ class Canvas(Widget):
         # Textual's own pass restyles every line for borders and padding, which would double the time to paint.
         width, height = self.outer_size
         if self._drawn is None or self._drawn_for != (width, height, self.palette):
-            drawn = self.draw(width, height)[:height] if width and height else []
+            try:
+                drawn = self.draw(width, height)[:height] if width and height else []
+            except Exception as error:
+                # Drawing can read the store. Raising here would end the workbench.
+                drawn = []
+                self.call_later(self.workbench.complain, explained(error))
             self._drawn = drawn + [Strip.blank(width, self.paper)] * (height - len(drawn))
             self._drawn_for = (width, height, self.palette)
         lines = self._drawn[crop.y : crop.bottom]

@@ -18,12 +18,13 @@ from textual.strip import Strip
 from cervello_tui.domain.change import Checkpoint, FileChange
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Location
-from cervello_tui.tui.canvas import Canvas, Line, Part, line
+from cervello_tui.tui.canvas import Canvas, Part, line
 from cervello_tui.tui.diff.colours import Colours
 from cervello_tui.tui.diff.document import START, Document, Place
-from cervello_tui.tui.diff.layout import Row
+from cervello_tui.tui.diff.layout import FileLayout, Row
 from cervello_tui.tui.diff.painter import Painter, file_counts, file_title
-from cervello_tui.tui.palette import PLAIN
+from cervello_tui.tui.drawn_line import DrawnLine
+from cervello_tui.tui.palette import PLAIN, Palette
 
 _NO_MARK: Part = (" ", PLAIN)
 _MARGIN = 3
@@ -37,6 +38,15 @@ class Marker(NamedTuple):
     location: Location
     sign: str
     style: Style
+
+
+def _on_track(strip: Strip, palette: Palette) -> Strip:
+    """With the scroll bar's track at its end."""
+    return DrawnLine([*strip, Segment("│", palette.page + palette.faint)], strip.cell_length + 1)
+
+
+def _painted_on_track(painter: Painter, layout: FileLayout, row: Row, marker: Part, cursor: bool) -> list[Strip]:
+    return [_on_track(strip, painter.palette) for strip in painter.paint(layout, row, marker, cursor)]
 
 
 class DiffView(Canvas):
@@ -64,7 +74,7 @@ class DiffView(Canvas):
         self._caption: Sequence[Part] = ()
         self._cited_style = PLAIN
         self._colours = Colours(self._colour_later)
-        self._painted = lru_cache(maxsize=320)(Painter.paint)
+        self._painted = lru_cache(maxsize=320)(_painted_on_track)
         self._on_screen: list[Place] = []
         #: How many lines above the cursor the next paint must show: a range, or None to leave the scroll alone.
         self._wanted: tuple[float, float] | None = None
@@ -73,7 +83,10 @@ class DiffView(Canvas):
 
     def show(self, checkpoint: Checkpoint | None) -> None:
         """Show a change, staying on the same line if it has that file."""
-        if checkpoint is self.checkpoint:
+        if checkpoint and self.checkpoint and checkpoint.id == self.checkpoint.id:
+            # The same change, captured again. The earlier capture's files may have been pruned from the store.
+            self.checkpoint, self.document.files = checkpoint, checkpoint.files
+            self.document.layout.cache_clear()
             return
         before, where = self.document, self.location
         self.checkpoint, self.document = checkpoint, Document(checkpoint.files if checkpoint else ())
@@ -202,10 +215,12 @@ class DiffView(Canvas):
             strips = self._lines(painter, place)
             lines += strips
             self._on_screen += [place] * len(strips)
-        body = (lines[1:] + [Strip.blank(width - 1, palette.page)] * height)[: height - 1]
-        edges = self._scroll_bar(height - 1)
+        lines = (lines + [_on_track(line((), width - 1, palette.page), palette)] * height)[:height]
+        thumb = Segment("┃", palette.page + palette.accent)
+        for y in self._thumb(height - 1):
+            lines[y + 1] = DrawnLine([*list(lines[y + 1])[:-1], thumb], width)
         self._painting_ahead = asyncio.create_task(self._paint_ahead(painter, height))
-        return [lines[0], *(Line([*strip, edge], width) for strip, edge in zip(body, edges, strict=True))]
+        return lines
 
     def repaint(self) -> None:
         if self._painting_ahead:
@@ -223,7 +238,8 @@ class DiffView(Canvas):
                 start = document.moved(document.at(found[0], found[1].start), -height // 3 - 1)
                 places = chain(islice(document.walk(start), height + 1), places)
             for place in places:
-                self._lines(painter, place)
+                for strip in self._lines(painter, place):
+                    strip.render(self.app.console)
                 await asyncio.sleep(0)
 
     def _painter(self, width: int, height: int) -> Painter:
@@ -240,7 +256,8 @@ class DiffView(Canvas):
         strips = self._painted(painter, layout, row, marker, place == self.cursor)
         if inside and self._caption and self._ends_citation(row, cited):
             corner = ("┗━ ", self._cited_style)
-            return [*strips, line([corner, *self._caption], painter.width, self.palette.panel)]
+            caption = line([corner, *self._caption], painter.width, self.palette.panel)
+            return [*strips, _on_track(caption, self.palette)]
         return strips
 
     @staticmethod
@@ -252,13 +269,14 @@ class DiffView(Canvas):
         markers = reversed(self._markers.get(layout.file.path, ()))
         return {layout.diff.row_of(marker.location.start_line): (marker.sign, marker.style) for marker in markers}
 
-    def _scroll_bar(self, height: int) -> list[Segment]:
-        palette = self.palette
+    def _thumb(self, height: int) -> range:
+        """The rows of the scroll bar that stand for what is on the screen."""
+        if not height:
+            return range(0)
         first, last = (
             min(height - 1, int(height * self.document.fraction(place))) for place in (self.top, self._on_screen[-1])
         )
-        thumb, track = Segment("┃", palette.page + palette.accent), Segment("│", palette.page + palette.faint)
-        return [thumb if first <= y <= last else track for y in range(height)]
+        return range(first, last + 1)
 
     def _colour_later(self, read: Callable[[], None]) -> None:
         def done(_: None) -> None:

@@ -56,7 +56,9 @@ class Deciding(Member):
         before = labelling.own_label(self.engine, self.finding)
         finding = self._last_labelled = self._set_label(self.finding, verdict)
         following = self.tab.worklist.next_unlabelled()
-        remarks = [f"was {spoken(before)}"] * (before not in (None, verdict)) + ["all labelled"] * (following is None)
+        remarks = [] if before in (None, verdict) else [f"was {spoken(before)}"]
+        if following is None:
+            remarks.append("all labelled")
         self.workbench.say(*rows.decided(finding, verdict, ", ".join(remarks), self.tab.palette, self.tab.size.width))
         self.tab.crew.prelabeler.also(finding)
         if following is None:

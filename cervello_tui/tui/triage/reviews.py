@@ -86,8 +86,6 @@ class Reviews(Member):
     def open_and_review(self, spec: ChangeSpec, *, fresh: bool = False) -> None:
         checkpoint = changes.capture(self.engine, spec)
         same_work = spec == self._spec
-        if same_work and checkpoint.id == self.tab.checkpoint.id:
-            checkpoint = self.tab.checkpoint
         if spec == self.tab.opening.spec:
             self.launched = checkpoint
         self._spec = spec

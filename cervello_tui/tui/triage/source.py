@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Finding
+from cervello_tui.domain.revision import Revision
 from cervello_tui.engine import backlog, changes, findings, watching
 from cervello_tui.tui.canvas import Part
 from cervello_tui.tui.triage.member import Member
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 
     from cervello_tui.tui.triage.tab import TriageTab
 
-Revision = tuple[tuple[object, ...], int, int]
 _QUIET_SECONDS = 2.0
 
 
@@ -25,7 +25,7 @@ class Source(Member):
     def __init__(self, tab: "TriageTab") -> None:
         super().__init__(tab)
         self._load: Callable[[], list[Finding]] = partial(findings.of_change, self.engine, tab.checkpoint)
-        self._revision: Revision = tab.opening.revision
+        self._revision = tab.opening.revision
         self._loading = False
         self._stored = lru_cache(maxsize=8)(self._stored_change)
         self._unexported = 0
@@ -73,16 +73,14 @@ class Source(Member):
     def catch_up(self) -> None:
         """Take new labels and marks at once. Load the findings again, in the background, only if they changed."""
         now = watching.revision(self.engine)
-        if now[1:] != self._revision[1:]:
+        if (now.label, now.mark) != (self._revision.label, self._revision.mark):
             worklist = self.tab.worklist
-            for alarm, (labels, marks) in watching.logs_since(
-                self.engine, self._revision[1:], worklist.by_alarm
-            ).items():
+            for alarm, (labels, marks) in watching.logs_since(self.engine, self._revision, worklist.by_alarm).items():
                 for key in worklist.by_alarm[alarm]:
                     self._take_logs(worklist.all[key], replace(worklist.all[key], labels=labels, marks=marks))
-            self._revision = (self._revision[0], now.label, now.mark)
+            self._revision = now._replace(findings=self._revision.findings)
         self.count_unexported()
-        if now.findings != self._revision[0] and not self._loading:
+        if now.findings != self._revision.findings and not self._loading:
             self._loading, load = True, self._load
             self.workbench.background.call(load, partial(self._loaded, load, now), self._not_loaded)
 

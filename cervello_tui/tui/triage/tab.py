@@ -30,6 +30,10 @@ if TYPE_CHECKING:
     from cervello_tui.tui.triage.crew import Crew
 
 
+class _Side(Container):
+    BLANK = True
+
+
 class TriageTab(Tab):
     ACTIONS = TRIAGE_ACTIONS
     DEFAULT_CSS = """
@@ -66,10 +70,10 @@ class TriageTab(Tab):
     def compose(self) -> ComposeResult:
         yield self.files
         yield self.diff
-        yield Container(self.list, self.detail, id="side")
+        yield _Side(self.list, self.detail, id="side")
 
-    def on_mount(self) -> None:
-        self.begin(self.opening.findings)
+    async def on_mount(self) -> None:
+        await self.workbench.attempt(self.begin, self.opening.findings)
 
     def on_resize(self) -> None:
         self._show_detail(keep_place=True)
@@ -138,7 +142,6 @@ class TriageTab(Tab):
         self.list.show(self.worklist.rows, self.worklist.index)
         self._show_heading()
         self._show_detail(keep_place=not move)
-        self.workbench.footer.repaint()
         if move and finding:
             self.diff.upcoming = self.worklist.rows[((self.worklist.index or 0) + 1) % len(self.worklist.rows)].location
             if self.started:
