@@ -13,6 +13,7 @@ from cervello_tui.engine import changes
 from cervello_tui.git import fingerprint
 from cervello_tui.git.endpoints import resolve
 from tests.support.project import claim
+from tests.support.workbench import workbench
 
 BIG = "".join(f"value_{number} = {number}\n" for number in range(2500))
 LABELS = '{"schema": "labels.v1", "id": "a"}\n'
@@ -126,6 +127,21 @@ def test_files_stored_under_weaker_masking_are_masked_again(project):
     body = b'+API_KEY = (\n+    "' + b"q8Zr2LmX0vTn5KpW" + b'7dYh3BcJ"\n+)\n'
     with sqlite3.connect(project.engine().store.path) as db:
         db.execute("UPDATE body SET data = ?", (zlib.compress(body),))
+        db.execute("UPDATE checkpoint SET guidelines = ?", (body.decode().replace("+", ""),))
         db.execute("DELETE FROM schema_migration WHERE name = '0007_mask_again'")
     stored = changes.stored(project.engine(), finding.checkpoint)
-    assert stored.files[0].content() == b'API_KEY = (\n    "[masked]"\n)\n'
+    assert stored.files[0].content() == stored.guidelines.encode() == b'API_KEY = (\n    "[masked]"\n)\n'
+
+
+async def test_a_prune_under_an_open_workbench_ends_nothing_and_a_review_mends_it(big):
+    big.write({"z.py": "last = 1\n" * 500})
+    big.raise_findings(claim("big.py", 1))
+    big.capture()
+    async with workbench(big, (80, 24)) as ui:
+        big.run("prune", "--older-than", "0")
+        await ui.press("G")
+        await ui.until("A stored file is missing")
+        await ui.press("ctrl+r")
+        await ui.until(lambda: not ui.app.triage.crew.reviews.running)
+        await ui.press("G")
+        assert "last = 1" in ui.text()

@@ -76,8 +76,10 @@ class LazyGroup(click.Group):
         except (CervelloError, OSError) as error:
             from cervello_tui.cli.output import tell
 
-            named = isinstance(error, OSError) and error.filename
-            tell(f"cervello: {error.filename}: {error.strerror}" if named else f"cervello: {error}")  # type: ignore[union-attr]
+            if isinstance(error, OSError) and error.filename:
+                tell(f"cervello: {error.filename}: {error.strerror}")
+            else:
+                tell(f"cervello: {error}")
             ctx.exit(2)
         except KeyboardInterrupt:
             click.echo("cervello: interrupted. Finished work is stored.", err=True)

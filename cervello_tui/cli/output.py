@@ -56,13 +56,17 @@ def say_findings(findings: Sequence[Finding], hidden: int = 0) -> None:
     """Two lines a finding, and how many were left out."""
     lines = []
     for finding in findings:
-        facts = [finding.category, finding.reviewer]
-        facts += [finding.lifecycle] * (finding.lifecycle != "open") + ["refuted"] * bool(finding.refutation)
-        facts += [finding.status.replace("_", " ")] * (finding.status != "suspected_defect")
-        facts += [f"labelled {spoken(finding.label)}"] * bool(finding.label)
+        facts = [
+            finding.category,
+            finding.reviewer,
+            "" if finding.lifecycle == "open" else finding.lifecycle,
+            "refuted" if finding.refutation else "",
+            "" if finding.status == "suspected_defect" else finding.status.replace("_", " "),
+            f"labelled {spoken(finding.label)}" if finding.label else "",
+        ]
         severity = styled(finding.severity, _COLOURS[finding.severity]) + " " * (8 - len(finding.severity))
         lines.append(f"{styled(short_id(finding), dim=True)}  {severity}  {styled(finding.title, bold=True)}")
-        lines.append(f"{'':20}{one_line(str(finding.location))}  {styled(' · '.join(facts), dim=True)}")
+        lines.append(f"{'':20}{one_line(str(finding.location))}  {styled(' · '.join(filter(None, facts)), dim=True)}")
     if lines:
         click.echo("\n".join(lines))
     if hidden:
@@ -73,7 +77,7 @@ def paid(usage: Usage) -> str:
     """What model work took, in brackets for the end of a sentence. Empty where there was none."""
     if not usage.input_tokens and usage.dollars == 0:
         return ""
-    tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, " * bool(usage.input_tokens)
+    tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, " if usage.input_tokens else ""
     return f" ({tokens}{'cost unknown' if usage.dollars is None else money(usage.dollars)}, {usage.seconds:.1f} s)"
 
 

@@ -62,13 +62,14 @@ def command(spec: ChangeSpec, choices: "Choices", every_change: bool, fresh: boo
         tally = asyncio.run(prelabelling.prelabel_all(engine, name, waiting, fresh=fresh, on_progress=progress))
         tally.usage = replace(tally.usage, seconds=time.monotonic() - started)
     problems = [f"{message} ({listed([id[:8] for id in ids])})" for message, ids in tally.failed.items()]
-    problems += [tally.stopped] * bool(tally.stopped and tally.done < len(waiting))
+    if tally.stopped and tally.done < len(waiting):
+        problems.append(tally.stopped)
     counts = {"prelabelled": tally.done, "already": len(found) - len(waiting), "remaining": len(waiting) - tally.done}
     if output_format == "json":
         say_json({"labeler": name, **counts, "problems": problems, "cost": asdict(tally.usage)})
     elif found:
-        more = [f"{counts['already']:,} done before"] * bool(counts["already"])
-        more += [f"{counts['remaining']:,} left"] * bool(counts["remaining"])
+        others = {"done before": counts["already"], "left": counts["remaining"]}
+        more = [f"{number:,} {words}" for words, number in others.items() if number]
         say(", ".join([f"{name} pre-labelled {count(tally.done, 'finding')}{paid(tally.usage)}", *more]) + ".")
     else:
         say("There are no findings to pre-label. Run `cervello review` or `cervello import` first.")

@@ -16,7 +16,9 @@ def say_sections(sections: Sequence[Section], output_format: str) -> None:
     if output_format == "markdown":
         return say("\n\n".join(_markdown(sections)))
     for number, section in enumerate(sections):
-        click.echo("\n" * bool(number) + styled(section.title, "magenta", bold=True))
+        if number:
+            click.echo()
+        click.echo(styled(section.title, "magenta", bold=True))
         if section.table:
             say_table(section.table[0], section.table[1:])
         for line in section.lines:

@@ -60,7 +60,8 @@ class Judge:
         for earlier in self.precedents.like(finding, _MOST_PRECEDENTS):
             said = [clipped(one_line(text), 400) for text in (earlier.title, earlier.explanation) if text]
             said.append(f"The owner's label: {earlier.label}")
-            said += [f"The owner's note: {clipped(one_line(mask_text(earlier.note)), 600)}"] * bool(earlier.note)
+            if earlier.note:
+                said.append(f"The owner's note: {clipped(one_line(mask_text(earlier.note)), 600)}")
             section = prompts.fence(
                 "earlier-verdict", mask_text("\n".join(said)), path=earlier.location.path, category=earlier.category
             )

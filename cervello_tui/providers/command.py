@@ -84,9 +84,9 @@ class Command(Backend):
             complaint = done.errors.strip() or ("" if text.startswith("{") else text)
             said = mask_text(complaint)[-300:].rstrip(".") or "it gave no reason"
             return Reply(text, usage, f"`{self.id}` failed (exit {done.exit_code}): {said}. Try it by hand.")
-        return Reply(
-            text, usage, f"`{self.id}` printed more than 4 MiB. Have it print the answer alone." * done.truncated
-        )
+        if done.truncated:
+            return Reply(text, usage, f"`{self.id}` printed more than 4 MiB. Have it print the answer alone.")
+        return Reply(text, usage)
 
 
 def unwrap(output: str) -> tuple[str, Usage, bool]:

@@ -167,7 +167,7 @@ class Model:
         raise self.stopped
 
     def _cap_reached(self, effect: str) -> ModelError:
-        assumed = " (at an assumed high price: this model's is unknown)" * (self.backend.price(1, 1) is None)
+        assumed = " (at an assumed high price: this model's is unknown)" if self.backend.price(1, 1) is None else ""
         self.stopped = CapReachedError(
             f"The spending cap of {money(self._budget.cap)} {effect}{assumed}. "
             "Run it again with a higher --max-cost; finished work is not paid for twice."

@@ -164,10 +164,9 @@ class Store:
             yield
         except (peewee.PeeweeException, sqlite3.Error, OSError) as error:
             # A full disk ends the transaction itself, and the failed rollback would hide that cause.
-            causes = [str(cause) for cause in (error.__context__, error) if cause]
-            while error.__context__:
-                error = error.__context__  # type: ignore[assignment]
-                causes.insert(0, str(error))
+            causes, earlier = [str(error)], error.__context__
+            while earlier:
+                causes, earlier = [str(earlier), *causes], earlier.__context__
             known = ((cause, cure) for cause in causes for sign, cure in _CURES.items() if sign in cause.lower())
             cause, cure = next(known, (causes[-1], "Run `cervello doctor`."))
             raise StoreError(f"The store {self.path} cannot be used: {cause}. {cure}") from None

@@ -5,10 +5,13 @@ from contextlib import suppress
 
 from peewee import Database
 
-from cervello_tui.domain.masking import mask
+from cervello_tui.domain.masking import mask, mask_text
 
 
 def up(migrator: object, db: Database) -> None:
+    for (text,) in list(db.execute_sql("SELECT DISTINCT guidelines FROM checkpoint")):
+        if (hidden := mask_text(text)) != text:
+            db.execute_sql("UPDATE checkpoint SET guidelines = ? WHERE guidelines = ?", (hidden, text))
     for (digest,) in list(db.execute_sql("SELECT digest FROM body")):
         (data,) = db.execute_sql("SELECT data FROM body WHERE digest = ?", (digest,)).fetchone()
         # A damaged file is reported when it is read, and must not keep the labels from opening.
