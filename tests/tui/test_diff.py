@@ -105,8 +105,16 @@ def test_spans_count_characters_not_bytes(lines):
 
 
 def test_a_very_long_file_read_in_sections_is_coloured_as_if_read_whole():
-    method = ["", "    def f(self):", '        """Say', "", "while inside", '        """', "        return 1"]
-    lines = ["class A:", *method * 1500]
+    method = [
+        "    @cache",
+        "    def f(self):",
+        '        """Say',
+        "",
+        "class of while",
+        '        """',
+        "        return 1",
+    ]
+    lines = ["class A:", *method * 3000]
     whole = highlighter("a.py", lines).spans(range(len(lines)))
     for first in range(0, len(lines), SECTION_LINES):
         section = section_around(lines, first)
