@@ -245,6 +245,16 @@ def private_key(seed):
     return f"-----BEGIN OPENSSH PRIVATE {'KEY'}-----\n{'b3Bl' * 17}\n{seed * 17}\n-----END OPENSSH PRIVATE KEY-----\n"
 
 
+@pytest.mark.parametrize("kept", ["", private_key("Ab1c")], ids=["replaced", "joined"])
+def test_a_private_key_that_replaces_or_joins_another_is_news(pushed, kept):
+    pushed.commit({"server.pem": private_key("Ab1c")})
+    pushed.git("push", "--quiet", "--no-verify")
+    pushed.commit({"server.pem": kept + private_key("De2f")})
+    assert "1 open finding" in push(pushed, "main", goes=False)
+    pushed.commit({"server.pem": None})
+    assert "rewrite that commit" in push(pushed, "main", goes=False)
+
+
 def test_no_place_hides_a_secret_and_each_can_be_allowed(pushed):
     pushed.commit({".cervello.toml": 'exclude = ["fixtures/"]\n', ".gitattributes": "*.lock -diff\n"})
     pushed.git("push", "--quiet", "--no-verify")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from cervello_tui.domain.diff import side_of
 from cervello_tui.domain.masking import mask_keys, masked_keys
 from cervello_tui.domain.passwords import named_secrets
 from cervello_tui.domain.text import decode, digest
@@ -39,8 +40,19 @@ def adds_secret(body: bytes) -> str:
     values = [match[1] or match[2] for match in re.finditer(_SETTING, added)]
     values += _below_their_names(body, old)
     secrets = {value for value in values if not re.search(_PLACEHOLDER, value)}
-    keys = set(masked_keys(decode(mask_keys(added))))
+    keys = _keys_in(added) | _new_private_keys(body)
     return digest(sorted(secrets), sorted(keys))[:4] if secrets or keys else ""
+
+
+def _keys_in(content: bytes) -> set[tuple[str, str]]:
+    return set(masked_keys(decode(mask_keys(content))))
+
+
+def _new_private_keys(body: bytes) -> set[tuple[str, str]]:
+    """A private key is known by its header, which is no added line where it replaces or joins another."""
+    if b"PRIVATE KEY" not in body:
+        return set()
+    return _keys_in(side_of(body, "new")) - _keys_in(side_of(body, "old"))
 
 
 def _below_their_names(body: bytes, old: set[bytes]) -> Iterator[bytes]:
