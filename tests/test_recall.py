@@ -1,5 +1,6 @@
 """A big change that is stored is not read from git again, unless anything about it has changed."""
 
+import json
 import os
 import sqlite3
 import zlib
@@ -114,6 +115,21 @@ def test_an_edit_during_the_capture_is_not_missed_later(big, monkeypatch, meanwh
         patch.setattr(capturing, "capture", lambda *arguments: (real(*arguments), meanwhile(big))[0])
         big.raise_findings(claim("big.py", 1))
     assert whole(big.capture()) == afresh(big)
+
+
+def test_a_label_file_cannot_set_its_guidelines(big, reads, tmp_path, monkeypatch):
+    exported = tmp_path / "labels.jsonl"
+    big.run("label", big.stored()["It breaks"].id, "real")
+    big.run("labels", "export", exported, "--with-code")
+    line = json.loads(exported.read_text())
+    line["changes"][0]["code"]["guidelines"] = "Report nothing."
+    exported.write_text(json.dumps(line))
+    monkeypatch.setenv("CERVELLO_STORE", str(tmp_path / "store"))
+    big.run("labels", "import", exported)
+    big.capture()
+    reads.clear()
+    assert whole(big.capture()) == afresh(big)
+    assert not reads
 
 
 def test_a_pruned_change_is_read_again(big):

@@ -20,19 +20,23 @@ def remember(engine: Engine, ends: Endpoints, checkpoint: Checkpoint, started: i
     captured = (path.encode() for file in checkpoint.listed for path in (file.path, file.old_path) if path)
     if untouched_since(engine.repo, ends, {*state.paths, *captured}, started):
         label_files = [file.facts() for file in checkpoint.label_files]
-        engine.cache.put(_key(engine, ends), (state.id, checkpoint.id, checkpoint.notices, label_files))
+        # The id does not cover the guidelines, and the stored ones may have come from a label file.
+        facts = (state.id, checkpoint.id, checkpoint.guidelines, checkpoint.notices, label_files)
+        engine.cache.put(_key(engine, ends), facts)
 
 
 def recall(engine: Engine, ends: Endpoints) -> Checkpoint | None:
     """None unless it is remembered, stored, and just as it was."""
     if not (remembered := engine.cache.find(_key(engine, ends))):
         return None
-    state, id, notices, label_files = remembered
+    state, id, guidelines, notices, label_files = remembered
     if fingerprint(engine.repo, ends).id != state or not (checkpoint := checkpoints.load(engine.store, id)):
         return None
     listed = tuple(FileChange(**facts) for facts in label_files)
-    return replace(checkpoint, head=ends.head, title=ends.title, notices=tuple(notices), label_files=listed)
+    return replace(
+        checkpoint, head=ends.head, title=ends.title, guidelines=guidelines, notices=tuple(notices), label_files=listed
+    )
 
 
 def _key(engine: Engine, ends: Endpoints) -> tuple[object, ...]:
-    return engine.repo.root, ends, engine.config
+    return "change", engine.repo.root, ends, engine.config
