@@ -36,6 +36,17 @@ def test_it_is_off_by_default_and_leaves_no_trace(working, tmp_path):
     assert not working.engine().store_directory.exists()
 
 
+@pytest.mark.parametrize("moved", [False, True])
+def test_broken_settings_are_named_only_where_it_is_on(working, user_config, tmp_path, monkeypatch, moved):
+    if moved:
+        monkeypatch.setenv("CERVELLO_STORE", str(tmp_path / "store"))
+    engine = working.engine()
+    user_config.write_text("not TOML")
+    assert stop(working.root) == stop(tmp_path) == {}
+    installing.switch_stop_hook(engine, on=True)
+    assert "not valid TOML" in stop(working.root)["systemMessage"]
+
+
 def test_it_blocks_once_for_a_change_and_once_for_an_alarm(working):
     working.run("hook", "install", "stop")
     assert stop(working.root, stop_hook_active=True) == {}
@@ -46,7 +57,7 @@ def test_it_blocks_once_for_a_change_and_once_for_an_alarm(working):
     reason = stop(working.root)["reason"]
     assert "other.py:1" in reason and "new.py" not in reason
     working.run("hook", "uninstall", "stop")
-    assert not installing.stop_hook_is_on(working.engine())
+    assert not installing.stop_hook_is_on(working.root)
 
 
 def test_it_fails_open(working, model_server, monkeypatch):

@@ -193,11 +193,11 @@ def _reason_to_go_on(choices: "Choices", timeout: float) -> str | None:
         raise CervelloError(f"stdin is not a Stop event from Claude Code: {error}.") from None
     if event.stop_hook_active:
         return None
-    engine = Engine.open(Path(event.cwd or Path.cwd()), choices, needs_repository=False)
-    if not (engine.repository and installing.stop_hook_is_on(engine)):
+    directory = Path(event.cwd or Path.cwd())
+    if not installing.stop_hook_is_on(directory):
         return None
     import asyncio
 
     from cervello_tui.engine.hooks import stopping
 
-    return asyncio.run(stopping.reason_to_go_on(engine, timeout))
+    return asyncio.run(stopping.reason_to_go_on(Engine.open(directory, choices), timeout))

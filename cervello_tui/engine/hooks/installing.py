@@ -9,6 +9,7 @@ from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Severity
 from cervello_tui.domain.text import decode, digest
 from cervello_tui.engine.core import Engine
+from cervello_tui.git.repository import NotARepositoryError, Repository
 
 _HEADER = "#!/bin/sh\n# Written by `cervello hook install pre-push`. Checksum: {checksum}\n"
 # Python exits 1 when it cannot even start, so the script asks for another status to mean "stop the push".
@@ -71,11 +72,16 @@ def _is_ours(path: Path) -> bool:
     return text == _script(text.split("\n", _HEADER.count("\n"))[-1])
 
 
-def stop_hook_is_on(engine: Engine) -> bool:
-    """The plugin asks in every repository that an agent works in, so the answer needs no store."""
+def stop_hook_is_on(directory: Path) -> bool:
+    """The plugin asks wherever an agent works, so the answer needs neither the store nor the user's settings."""
+    try:
+        repo = Repository.discover(directory)
+    except NotARepositoryError:
+        return False
     if switch := os.environ.get("CERVELLO_STOP_HOOK", "").strip().lower():
         return switch in ("1", "true", "yes", "on")
-    return (engine.store_directory / _STOP_MARKER).exists()
+    store = Path(os.environ.get("CERVELLO_STORE") or repo.common_dir / "cervello").expanduser()
+    return (store / _STOP_MARKER).exists()
 
 
 def switch_stop_hook(engine: Engine, on: bool) -> None:
