@@ -13,6 +13,7 @@ from cervello_tui.domain.change import ChangeSpec
 from cervello_tui.engine import changes
 from cervello_tui.git import fingerprint
 from cervello_tui.git.endpoints import resolve
+from cervello_tui.store.database import StoreError
 from tests.support.project import claim
 from tests.support.workbench import workbench
 
@@ -132,6 +133,32 @@ def test_a_label_file_cannot_set_its_guidelines(big, reads, tmp_path, monkeypatc
     assert not reads
 
 
+@pytest.mark.parametrize("remembered_first", [False, True])
+def test_git_s_text_replaces_a_label_file_s(big, tmp_path, monkeypatch, remembered_first):
+    (finding,) = big.stored().values()
+    big.run("label", finding.id, "real")
+    big.run("labels", "export", exported := tmp_path / "labels.jsonl", "--with-code")
+    line = json.loads(exported.read_text())
+    line["changes"][0]["code"]["files"][-1]["diff"] = "+c = [masked]\n"
+    line["changes"][0]["code"]["guidelines"] = "Report nothing."
+    exported.write_text(json.dumps(line) + "\n")
+    monkeypatch.setenv("CERVELLO_STORE", str(tmp_path / "another"))
+    if remembered_first:
+        big.capture()
+    big.run("labels", "import", exported)
+    assert whole(big.capture()) == whole(big.capture()) == afresh(big)
+    stored = changes.stored(big.engine(), finding.checkpoint)
+    assert (stored.files[-1].content(), stored.guidelines) == (b"c = 1\n", "")
+
+
+def test_a_damaged_file_is_read_from_git_again(big):
+    with sqlite3.connect(big.engine().store.path) as db:
+        db.execute("UPDATE body SET data = x'00' WHERE digest = ?", (big.capture().files[0].digest,))
+    with pytest.raises(StoreError, match="Review the change again"):
+        whole(big.capture())
+    assert whole(big.capture()) == whole(big.capture()) == afresh(big)
+
+
 def test_a_pruned_change_is_read_again(big):
     big.run("prune", "--older-than", "0")
     assert whole(big.capture()) == afresh(big)
@@ -144,7 +171,8 @@ def test_files_stored_under_weaker_masking_are_masked_again(project):
     with sqlite3.connect(project.engine().store.path) as db:
         db.execute("UPDATE body SET data = ?", (zlib.compress(body),))
         db.execute("UPDATE checkpoint SET guidelines = ?", (body.decode().replace("+", ""),))
-        db.execute("DELETE FROM schema_migration WHERE name = '0007_mask_again'")
+        db.execute("DELETE FROM schema_migration WHERE name = '0007_stored_files'")
+        db.execute("DROP TABLE doubted_body")
     stored = changes.stored(project.engine(), finding.checkpoint)
     assert stored.files[0].content() == stored.guidelines.encode() == b'API_KEY = (\n    "[masked]"\n)\n'
 

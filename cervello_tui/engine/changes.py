@@ -19,6 +19,7 @@ def capture(engine: Engine, spec: ChangeSpec) -> Checkpoint:
         return known
     started = time.time_ns()
     checkpoint = capturing.capture(engine.repo, ends, engine.config)
+    checkpoints.correct(engine.store, checkpoint)
     recalling.remember(engine, ends, checkpoint, started)
     return checkpoint
 

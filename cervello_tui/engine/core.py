@@ -16,6 +16,11 @@ if TYPE_CHECKING:
     from cervello_tui.store.database import Store
 
 
+def store_directory_of(repository: Repository | None) -> Path:
+    default = repository.common_dir / "cervello" if repository else data_directory()
+    return Path(os.environ.get("CERVELLO_STORE") or default).expanduser().absolute()
+
+
 @dataclass(frozen=True)
 class Choices:
     """What flags and environment variables chose. Naming a model here is consent to use it."""
@@ -44,9 +49,7 @@ class Engine:
             if needs_repository:
                 raise
             repository = None
-        default = repository.common_dir / "cervello" if repository else data_directory()
-        store = Path(os.environ.get("CERVELLO_STORE") or default).expanduser().absolute()
-        return cls(repository, store, load_config(), choices or Choices())
+        return cls(repository, store_directory_of(repository), load_config(), choices or Choices())
 
     def renewed(self) -> "Engine":
         """The same engine with a new budget and no open connection."""

@@ -145,7 +145,7 @@ def _add_findings(store: Store, held: LabelFile, known: Mapping[str, Finding]) -
 def _add_code(store: Store, held: LabelFile, known: Iterable[str]) -> None:
     arriving = {id for id in held.checkpoints if not checkpoints.exists(store, id)}
     for id in sorted(arriving):
-        checkpoints.save(store, held.checkpoints[id])
+        checkpoints.save(store, held.checkpoints[id], from_git=False)
     for finding in masked([held.findings[id] for id in known if held.findings[id].checkpoint in arriving]):
         label_files.restore_code(store, finding)
 

@@ -32,6 +32,8 @@ def recall(engine: Engine, ends: Endpoints) -> Checkpoint | None:
     state, id, guidelines, notices, label_files = remembered
     if fingerprint(engine.repo, ends).id != state or not (checkpoint := checkpoints.load(engine.store, id)):
         return None
+    if checkpoints.doubted(engine.store, checkpoint):
+        return None
     listed = tuple(FileChange(**facts) for facts in label_files)
     return replace(
         checkpoint, head=ends.head, title=ends.title, guidelines=guidelines, notices=tuple(notices), label_files=listed

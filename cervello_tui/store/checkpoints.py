@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ from cervello_tui.store.database import Store, StoreError, among, columns
 
 CHECKPOINT = Table("checkpoint")
 BODY = Table("body")
+#: Bodies that came from a label file, or are damaged. They are replaced when git next gives the same file.
+DOUBTED = Table("doubted_body")
 #: Files to a transaction: a big change must not keep a label waiting for the write lock.
 _BATCH = 200
 
@@ -24,10 +26,10 @@ class Listed(NamedTuple):
     at: int
 
 
-def save(store: Store, checkpoint: Checkpoint) -> None:
+def save(store: Store, checkpoint: Checkpoint, *, from_git: bool = True) -> None:
     if exists(store, checkpoint.id):
         return
-    _save_bodies(store, checkpoint)
+    _save_bodies(store, checkpoint, from_git)
     row = {
         "id": checkpoint.id,
         "base": checkpoint.base,
@@ -39,17 +41,41 @@ def save(store: Store, checkpoint: Checkpoint) -> None:
     }
     with store.transaction():
         # A prune may have taken a body that no stored checkpoint needed yet.
-        _save_bodies(store, checkpoint)
+        _save_bodies(store, checkpoint, from_git)
         store.insert(CHECKPOINT, [row])
 
 
-def _save_bodies(store: Store, checkpoint: Checkpoint) -> None:
+def _save_bodies(store: Store, checkpoint: Checkpoint, from_git: bool) -> None:
     files = {file.digest: file for file in checkpoint.included}
     stored = {digest for (digest,) in store.rows(BODY.select(BODY.c.digest).where(among(BODY.c.digest, files)))}
     new = [file for digest, file in files.items() if digest not in stored]
-    for start in range(0, len(new), _BATCH):
-        batch = new[start : start + _BATCH]
-        store.insert(BODY, [{"digest": file.digest, "data": zlib.compress(file.body(), 1)} for file in batch])
+    if not from_git:
+        store.insert(DOUBTED, [{"digest": file.digest} for file in new])
+    _write_bodies(store, new)
+
+
+def _write_bodies(store: Store, files: Sequence[FileChange]) -> None:
+    for start in range(0, len(files), _BATCH):
+        rows = [
+            {"digest": file.digest, "data": zlib.compress(file.body(), 1)} for file in files[start : start + _BATCH]
+        ]
+        store.insert(BODY, rows, replace=True)
+
+
+def doubted(store: Store, checkpoint: Checkpoint) -> list[FileChange]:
+    """Its files whose stored bodies may not be what git has."""
+    digests = {digest for (digest,) in store.rows(DOUBTED.select(DOUBTED.c.digest))}
+    return [file for file in checkpoint.included if file.digest in digests]
+
+
+def correct(store: Store, captured: Checkpoint) -> None:
+    """Let what git has just given replace any doubted copy, and guidelines that came from a label file."""
+    if files := doubted(store, captured):
+        _write_bodies(store, files)
+        store.run(DOUBTED.delete().where(among(DOUBTED.c.digest, (file.digest for file in files))))
+    differs = (CHECKPOINT.c.id == captured.id) & (CHECKPOINT.c.guidelines != captured.guidelines)
+    if store.rows(CHECKPOINT.select(CHECKPOINT.c.id).where(differs)):
+        store.run(CHECKPOINT.update({CHECKPOINT.c.guidelines: captured.guidelines}).where(differs))
 
 
 def exists(store: Store, id: str) -> bool:
@@ -82,4 +108,5 @@ def _body(store: Store, digest: str) -> bytes:
     try:
         return zlib.decompress(store.value(BODY.select(BODY.c.data).where(BODY.c.digest == digest)) or b"")
     except zlib.error:
+        store.insert(DOUBTED, [{"digest": digest}])
         raise StoreError(f"A stored file is missing or damaged in {store.path}. Review the change again.") from None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from peewee import SQL, fn
 
 from cervello_tui.store.calls import CALL
-from cervello_tui.store.checkpoints import BODY, CHECKPOINT, Listed
+from cervello_tui.store.checkpoints import BODY, CHECKPOINT, DOUBTED, Listed
 from cervello_tui.store.database import Store, among, columns
 from cervello_tui.store.findings import FINDING
 from cervello_tui.store.labels import LABEL, MARK
@@ -40,4 +40,5 @@ def drop(store: Store, ids: Sequence[str], before: int) -> None:
     store.run(CHECKPOINT.delete().where(among(CHECKPOINT.c.id, ids)))
     lists = store.rows(CHECKPOINT.select(CHECKPOINT.c.files))
     needed = {file["digest"] for (listed,) in lists for file in json.loads(listed)}
-    store.run(BODY.delete().where(~among(BODY.c.digest, needed)))
+    for table in (BODY, DOUBTED):
+        store.run(table.delete().where(~among(table.c.digest, needed)))

@@ -8,7 +8,7 @@ from pathlib import Path
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Severity
 from cervello_tui.domain.text import decode, digest
-from cervello_tui.engine.core import Engine
+from cervello_tui.engine.core import Engine, store_directory_of
 from cervello_tui.git.repository import NotARepositoryError, Repository
 
 _HEADER = "#!/bin/sh\n# Written by `cervello hook install pre-push`. Checksum: {checksum}\n"
@@ -80,8 +80,7 @@ def stop_hook_is_on(directory: Path) -> bool:
         return False
     if switch := os.environ.get("CERVELLO_STOP_HOOK", "").strip().lower():
         return switch in ("1", "true", "yes", "on")
-    store = Path(os.environ.get("CERVELLO_STORE") or repo.common_dir / "cervello").expanduser()
-    return (store / _STOP_MARKER).exists()
+    return (store_directory_of(repo) / _STOP_MARKER).exists()
 
 
 def switch_stop_hook(engine: Engine, on: bool) -> None:
