@@ -24,7 +24,7 @@ from benchmarks.stats import fill
 from cervello_tui.store.database import Store
 
 CERVELLO = str(Path(sys.executable).with_name("cervello"))
-RUNS = 7
+RUNS = 11
 PRESSES = 100
 KEY_NAMES = {"r": "Label key, committed", "J": "Next-finding key", "\x04": "Scroll key"}
 LABELERS = {"Anthropic": "anthropic:claude-haiku-5-5", "Ollama": "ollama:tiny"}
