@@ -63,7 +63,7 @@ class Judge:
             if earlier.note:
                 said.append(f"The owner's note: {clipped(one_line(mask_text(earlier.note)), 600)}")
             section = prompts.fence(
-                "earlier-verdict", mask_text("\n".join(said)), path=earlier.location.path, category=earlier.category
+                "earlier-verdict", mask_text("\n".join(said)), path=earlier.path, category=earlier.category
             )
             if (tokens := tokens - prompts.estimate_tokens(section)) >= 0:
                 sections.append(section)

@@ -4,27 +4,45 @@ import heapq
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from cervello_tui.domain.finding import Finding
+from cervello_tui.domain.finding import Category, Finding
+from cervello_tui.domain.label import Verdict
 
 #: Below this cosine, two findings share only common words.
 _ALIKE = 0.05
 
 
+class Precedent(NamedTuple):
+    """As much of a labelled finding as a prompt shows."""
+
+    title: str
+    explanation: str
+    path: str
+    category: Category
+    label: Verdict | None
+    note: str
+
+
 class Precedents:
     """Ranks by the cosine of word sets, with rare words counting for more."""
 
-    def __init__(self, labelled: Sequence[Finding]) -> None:
-        self._labelled = labelled
-        terms = [_terms(finding) for finding in labelled]
+    def __init__(self, labelled: Iterable[Finding]) -> None:
+        self._labelled: list[Precedent] = []
         self._having: dict[str, list[int]] = defaultdict(list)
-        for index, its_terms in enumerate(terms):
-            for term in its_terms:
+        for index, each in enumerate(labelled):
+            shown = each.title, each.explanation, each.location.path, each.category
+            self._labelled.append(Precedent(*shown, each.label, each.note))
+            for term in _terms(each):
                 self._having[term].append(index)
-        self._lengths = [self._length(its_terms) for its_terms in terms]
+        self._squares = [0.0] * len(self._labelled)
+        for term in sorted(self._having):
+            weight = self._weight(term)
+            for index in self._having[term]:
+                self._squares[index] += weight
 
-    def like(self, finding: Finding, most: int) -> list[Finding]:
+    def like(self, finding: Finding, most: int) -> list[Precedent]:
         """The most alike first."""
         terms = _terms(finding)
         shared: dict[int, float] = defaultdict(float)
@@ -32,15 +50,12 @@ class Precedents:
             weight = self._weight(term)
             for index in self._having.get(term, ()):
                 shared[index] += weight
-        length = self._length(terms)
-        scored = [(score / self._lengths[index] / length, index) for index, score in shared.items()]
+        length = math.sqrt(sum(map(self._weight, terms)))
+        scored = [(score / math.sqrt(self._squares[index]) / length, index) for index, score in shared.items()]
         return [self._labelled[index] for score, index in heapq.nlargest(most, scored) if score >= _ALIKE]
 
     def _weight(self, term: str) -> float:
         return math.log(1 + (len(self._labelled) + 1) / (len(self._having.get(term, ())) + 1)) ** 2
-
-    def _length(self, terms: Iterable[str]) -> float:
-        return math.sqrt(sum(map(self._weight, terms)))
 
 
 def _terms(finding: Finding) -> list[str]:

@@ -26,12 +26,11 @@ class Links:
         self._meanings: dict[tuple[Source, str, Reference], dict[Unit, float]] = {}
         self._uses: dict[str, dict[Unit, dict[Unit, float]]] = {}
         self._closeness = lru_cache(maxsize=None)(Source.closeness)
-        self._knows = lru_cache(maxsize=None)(Source.knows)
         # How other projects use their own code says nothing about this one.
         self._users: dict[str, list[Unit]] = defaultdict(list)
         defined = frozenset(self._definitions)
         for unit in (unit for source in self._sources if not source.is_vendored for unit in source.units):
-            for name in unit.words & defined:
+            for name in defined.intersection(unit.words):
                 self._users[name].append(unit)
 
     def meanings(self, source: Source, scope: str, reference: Reference) -> dict[Unit, float]:
@@ -55,7 +54,7 @@ class Links:
             for user in self._users.get(name, ()):
                 # A definition mentions its own name, and that is no use of it.
                 if not (user.symbol and user.symbol.name == name and user.text.count(name) == 1):
-                    for reference in user.by_name.get(name, ()):
+                    for reference in user.references_to(name):
                         for meant, likelihood in self.meanings(user.source, user.scope, reference).items():
                             uses[meant][user] = max(likelihood, uses[meant].get(user, 0))
         return [found for found in self._uses[name].get(target, {}).items() if found[0] is not target]
@@ -81,9 +80,10 @@ class Links:
         owner = symbol.owner.rpartition(".")[2]
         if qualifier == owner or (qualifier in names.SELF and symbol.owner == scope):
             return 20 * closeness
-        fit = closeness * (1 if self._knows(source, owner) else 0.4)
+        fit = closeness * (1 if source.knows(owner) else 0.4)
         if qualifier in names.SELF:
             # Inherited, perhaps; but most such names are attributes that a constructor sets.
             return fit / 3
         # `self._ledger.post` means `Ledger.post`.
-        return 1 + 5 * fit if names.terms(qualifier) & names.terms(f"{owner} {names.module(home.path)[1]}") else fit
+        named_after = set(names.terms(qualifier)).intersection(names.terms(f"{owner} {names.module(home.path)[1]}"))
+        return 1 + 5 * fit if named_after else fit

@@ -1,6 +1,7 @@
 """What can be read from names alone: references, the words in them, and which files belong together."""
 
 import re
+import sys
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -41,9 +42,9 @@ def _links(chain: str) -> tuple[Reference, ...]:
 
 
 @lru_cache(maxsize=1 << 12)
-def terms(name: str) -> frozenset[str]:
+def terms(name: str) -> tuple[str, ...]:
     """The plain words inside a name, singular: `binding` and `store` for `BindingStore` or `bindings_store`."""
-    return frozenset(term.lower().removesuffix("s") for term in _TERM.findall(name))
+    return tuple([sys.intern(term.lower().removesuffix("s")) for term in _TERM.findall(name)])
 
 
 def sets(text: str, field: str) -> bool:

@@ -35,6 +35,6 @@ class Resemblance:
                 for other in self._holders[term]:
                     shared[other] += self._rarity[term]
         cosines = ((other, total / self._length[other] / self._length[unit]) for other, total in shared.items())
-        return sorted(
-            (found for found in cosines if len(found[0].terms & unit.terms) >= _FEWEST), key=lambda found: -found[1]
-        )
+        terms = set(unit.terms)
+        alike = (found for found in cosines if len(terms.intersection(found[0].terms)) >= _FEWEST)
+        return sorted(alike, key=lambda found: -found[1])

@@ -16,8 +16,11 @@ class Retriever:
     """Keep one for each checkpoint: it remembers the files that it read last. Threads may share it."""
 
     def __init__(self, tree: Tree, cache: Cache, kept_bytes: int) -> None:
-        """`kept_bytes` of source are kept between questions. With its indexes it takes thirty times as much."""
-        self._kept_bytes = kept_bytes
+        """Between questions it keeps `kept_bytes` of source, or all that the last one needed: the next is often near.
+
+        With its indexes, source takes ten times its size.
+        """
+        self._least_kept = self._kept_bytes = kept_bytes
         self.tree = tree
         self._cache = cache
         self._library = Library(tree, self._cache)
@@ -57,6 +60,9 @@ class Retriever:
         if not edits:
             return []
         sources, spread = candidates(self._library, edits)
+        # The last question's files go before these are indexed.
+        self._kept_bytes = max(self._least_kept, sum(source.size for source in sources))
+        self._library.trim(self._kept_bytes)
         code = [edit for edit in edits if edit.source.family]
         text = [edit for edit in edits if not edit.source.family]
         passages = [*(ranking.passages(code, sources) if code else ()), *plain_text.passages(text, sources, spread)]

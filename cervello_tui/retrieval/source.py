@@ -3,9 +3,10 @@
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 from cervello_tui.domain.text import decode, split_lines
 from cervello_tui.retrieval import names
@@ -43,20 +44,20 @@ class Unit:
     def references(self) -> list[names.Reference]:
         return names.references(self.text)
 
-    @cached_property
-    def by_name(self) -> dict[str, list[names.Reference]]:
-        found = defaultdict(list)
-        for reference in self.references:
-            found[reference.name].append(reference)
-        return found
+    def references_to(self, name: str) -> list[names.Reference]:
+        # No reference spans two lines.
+        lines = self.source.lines[self.lines.start - 1 : self.lines.stop - 1]
+        nearby = names.references("\n".join([line for line in lines if name in line]))
+        return [reference for reference in nearby if reference.name == name]
 
     @cached_property
-    def words(self) -> frozenset[str]:
-        return frozenset(map(sys.intern, names.WORD.findall(self.text)))
+    def words(self) -> tuple[str, ...]:
+        """Each once. As a set they would take six times the memory."""
+        return tuple(map(sys.intern, set(names.WORD.findall(self.text))))
 
     @cached_property
-    def terms(self) -> frozenset[str]:
-        return frozenset().union(*map(names.terms, self.words))
+    def terms(self) -> tuple[str, ...]:
+        return tuple(set().union(*map(names.terms, self.words)))
 
     @property
     def name(self) -> str:
@@ -72,12 +73,12 @@ class Unit:
         """A line such as `class Ledger:` says nothing that the name did not."""
         return self.symbol is not None and self.symbol.kind != "value" and bool(_BARE.fullmatch(self.text))
 
-    def excerpt(self, wanted: Collection[str]) -> list[range]:
+    def excerpt(self, wanted: Set[str]) -> list[range]:
         """All of it or, if it is long, its start and the first few places that mention the wanted names."""
         if len(self.lines) <= _WHOLE:
             return [self.lines]
         head = self.symbol.line if self.symbol else self.lines.start
-        places = [line for line in self.source.mentions(wanted, self.lines) if line != head][:_PLACES]
+        places = list(islice((line for line in self.source.mentions(wanted, self.lines) if line != head), _PLACES))
         start = range(max(self.lines.start, head - _START), head + (_START if places else _WHOLE - _START))
         spans = [start, *(range(line - _AROUND, line + _AROUND + 1) for line in places)]
         return [range(max(span.start, self.lines.start), min(span.stop, self.lines.stop)) for span in spans]
@@ -132,11 +133,14 @@ class Source:
         return units + self._paragraphs(range(reached + 1, len(self.lines) + 1))
 
     def unit_at(self, line: int) -> Unit | None:
-        return self._by_line.get(line)
+        return self._by_line[line] if line < len(self._by_line) else None
 
     @cached_property
-    def _by_line(self) -> dict[int, Unit]:
-        return {line: unit for unit in self.units for line in unit.lines}
+    def _by_line(self) -> list[Unit | None]:
+        found: list[Unit | None] = [None] * max((unit.lines.stop for unit in self.units), default=0)
+        for unit in self.units:
+            found[unit.lines.start : unit.lines.stop] = [unit] * len(unit.lines)
+        return found
 
     @cached_property
     def named_at(self) -> dict[int, Symbol]:
@@ -154,10 +158,14 @@ class Source:
         return {name: definitions[:_NAMESAKES] for name, definitions in found.items()}
 
     def knows(self, name: str) -> bool:
-        return name in self.imported or any(name in unit.words for unit in self.units)
+        return name in self.imported or name in self._words
 
-    def mentions(self, wanted: Collection[str], lines: range) -> list[int]:
-        return [line for line in lines if any(word in wanted for word in names.WORD.findall(self.lines[line - 1]))]
+    @cached_property
+    def _words(self) -> set[str]:
+        return set().union(*(unit.words for unit in self.units))
+
+    def mentions(self, wanted: Set[str], lines: range) -> Iterator[int]:
+        return (line for line in lines if wanted and not wanted.isdisjoint(names.WORD.findall(self.lines[line - 1])))
 
     def _head_end(self, index: int) -> int:
         symbol = self.symbols[index]
