@@ -5,7 +5,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -85,13 +85,14 @@ class Store:
     ) -> int:
         """`insert` for rows that come by the thousand, each with a value for each of the named columns."""
         rows = iter(rows)
-        if (first := next(rows, None)) is None:
+        if not (first := list(islice(rows, 2))):
             return 0
         # peewee writes the statement once; building one for every row would take ten times as long.
-        query = table.insert([first], columns=columns(table, *names))
+        query = table.insert(first[:1], columns=columns(table, *names))
         sql, _ = (query.on_conflict_replace() if replace else query.on_conflict_ignore()).bind(self._db).sql()
-        with self.transaction():
-            return int(self._db.cursor().executemany(sql, chain([first], rows)).rowcount)
+        # A lone row commits within one call to SQLite, so the write lock is not held while another thread runs.
+        with self.transaction() if first[1:] else self._translated():
+            return int(self._db.cursor().executemany(sql, chain(first, rows)).rowcount)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -14,9 +14,9 @@ MARK = Table("mark")
 
 
 def add_label(store: Store, alarm: str, label: Label) -> Label:
-    with store.transaction():
-        label = label._replace(at=_next_time(store, LABEL, LABEL.c.alarm == alarm))
-        insert_labels(store, [(alarm, label)])
+    """It opens no transaction, so that a pre-label never keeps the owner's waiting."""
+    label = label._replace(at=_next_time(store, LABEL, LABEL.c.alarm == alarm))
+    insert_labels(store, [(alarm, label)])
     return label
 
 

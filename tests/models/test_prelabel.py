@@ -55,6 +55,18 @@ async def test_it_sees_the_code_and_guidelines_but_not_the_reviewer_or_the_owner
         assert not [word for word in ("ace", "Saw it crash", "earlier-verdict") if word in call.prompt]
 
 
+async def test_it_never_holds_the_write_lock_between_two_statements(project, raised, model_server):
+    """The owner's label would wait for as long as the threads that gather context kept the interpreter."""
+    model_server.answer = REAL
+    engine, statements = project.engine(labeler=NAME), []
+    waiting = prelabelling.judgeable(engine, project.capture())
+    connection = engine.store._db.connection()
+    connection.set_trace_callback(lambda sql: statements.append((sql.split()[0], connection.in_transaction)))
+    assert (await prelabelling.prelabel_all(engine, NAME, waiting)).done == 20
+    assert ("INSERT", False) in statements
+    assert ("INSERT", True) not in statements
+
+
 async def test_it_learns_from_like_verdicts_on_other_changes_only(project, model_server):
     def judged(path, title, verdict, note, **more):
         project.write({path: f"{note.split()[0]} = 1\n"})

@@ -169,6 +169,8 @@ async def _serve(channel: int, account: int) -> None:
 
 if __name__ == "__main__":
     os.nice(5)
+    # A thread that holds the store's write lock gets the interpreter back sooner.
+    sys.setswitchinterval(0.0005)
     del os.environ[_ARENAS]
     asyncio.new_event_loop().run_until_complete(_serve(*map(int, sys.argv[1:])))
     # A thread that is still gathering context has nothing to store.
