@@ -23,6 +23,8 @@ _DEFINED = "|".join(
     ]
 )
 _NO_MATCH = 1
+#: git would keep all that it maps of its packs. These halve its memory, at no cost in time.
+_LEAN = ("core.packedGitWindowSize=1m", "core.packedGitLimit=8m", "core.deltaBaseCacheLimit=8m")
 
 
 def search(
@@ -47,7 +49,7 @@ def search(
 
 def _grep(repo: Repository, pattern: list[str], commit: str, pathspecs: Collection[str]) -> bytes:
     try:
-        return repo.read("grep", *_OPTIONS, *pattern, commit, "--", *pathspecs, env={"LC_ALL": "C"})
+        return repo.read("grep", *_OPTIONS, *pattern, commit, "--", *pathspecs, settings=_LEAN, env={"LC_ALL": "C"})
     except GitError as error:
         if error.status == _NO_MATCH:
             return b""

@@ -1,7 +1,7 @@
 """Syntax colours for the rows in view. The code around them is read too, so a multi-line string is coloured right."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from rich.style import Style
 
@@ -17,12 +17,15 @@ _CHUNK = SECTION_LINES // 16
 
 
 class Colours:
-    def __init__(self, later: Callable[[Callable[[], None]], object]) -> None:
-        """`later` runs slow work off the interface's thread, and repaints when it is done."""
+    def __init__(self, later: Callable[[Callable[[], object], Callable[[], None]], object]) -> None:
+        """`later` runs its first argument off the interface's thread and then its second on it, and repaints."""
         self._later = later
+        #: What to do once each slow file is read. One repaint then serves all its chunks.
+        self._waiting: dict[Highlighter, list[Callable[[], None]]] = {}
         # Chunks are small, and must cover any screen, or each repaint would ask for one that it had pushed out.
         self._chunk = lru_cache(maxsize=192)(self._new_chunk)
-        self._highlighter = lru_cache(maxsize=6)(_new_highlighter)
+        # Both sides of the file in view, and of the next finding's.
+        self._highlighter = lru_cache(maxsize=4)(_new_highlighter)
 
     def of(self, layout: FileLayout, row: int, palette: Palette) -> list[tuple[int, int, Style]]:
         """Spans of a row's text; a later one paints over an earlier one. There are none until its file is read."""
@@ -43,9 +46,16 @@ class Colours:
 
         if reader.is_quick:
             fill()
+        elif reader in self._waiting:
+            self._waiting[reader].append(fill)
         else:
-            self._later(fill)
+            self._waiting[reader] = [fill]
+            self._later(partial(reader.spans, range(1)), partial(self._fill_waiting, reader))
         return chunk
+
+    def _fill_waiting(self, reader: Highlighter) -> None:
+        for fill in self._waiting.pop(reader):
+            fill()
 
 
 def _new_highlighter(file: FileChange, side: Side, section: range) -> Highlighter:

@@ -2,8 +2,8 @@
 
 import asyncio
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, islice
@@ -30,6 +30,8 @@ _NO_MARK: Part = (" ", PLAIN)
 _MARGIN = 3
 #: Long enough for the frame to reach the terminal first.
 _AHEAD_SECONDS = 0.015
+#: Each further thread that colours would slow the keys, and keep a heap as big as its biggest syntax tree.
+_READERS = ThreadPoolExecutor(2)
 
 
 class Marker(NamedTuple):
@@ -38,6 +40,10 @@ class Marker(NamedTuple):
     location: Location
     sign: str
     style: Style
+
+
+def _no_markers(path: str) -> Sequence[Marker]:
+    return ()
 
 
 def _on_track(strip: Strip, palette: Palette) -> Strip:
@@ -68,7 +74,7 @@ class DiffView(Canvas):
         #: Where the user will probably go next.
         self.upcoming: Location | None = None
         self._painting_ahead: asyncio.Task[None] | None = None
-        self._markers: dict[str, list[Marker]] = {}
+        self._markers_in: Callable[[str], Sequence[Marker]] = _no_markers
         self._signs = lru_cache(maxsize=48)(self._signs_of)
         self._cited: tuple[int, range] = (-1, range(0))
         self._caption: Sequence[Part] = ()
@@ -93,16 +99,13 @@ class DiffView(Canvas):
         self.document.reshape(before.context, before.side_by_side)
         self.cursor = self.top = START
         self._cited = (-1, range(0))
-        self.mark(())
+        self.mark(_no_markers)
         if where and (found := self.document.rows_of(where)):
             self.jump(self.document.at(found[0], found[1].start))
 
-    def mark(self, markers: Iterable[Marker], only: str | None = None) -> None:
-        """Replace the signs, or those of one path. Where two share a line, the first shows."""
-        grouped = defaultdict(list)
-        for marker in markers:
-            grouped[marker.location.path].append(marker)
-        self._markers = self._markers | {only: grouped[only]} if only else grouped
+    def mark(self, markers_in: Callable[[str], Sequence[Marker]]) -> None:
+        """Replace the signs. A path's are asked for as it is drawn. Where two share a line, the first shows."""
+        self._markers_in = markers_in
         self._signs.cache_clear()
         self.repaint()
 
@@ -266,7 +269,7 @@ class DiffView(Canvas):
 
     def _signs_of(self, index: int) -> dict[int, Part]:
         layout = self.document.layout(index)
-        markers = reversed(self._markers.get(layout.file.path, ()))
+        markers = reversed(self._markers_in(layout.file.path))
         return {layout.diff.row_of(marker.location.start_line): (marker.sign, marker.style) for marker in markers}
 
     def _thumb(self, height: int) -> range:
@@ -278,12 +281,13 @@ class DiffView(Canvas):
         )
         return range(first, last + 1)
 
-    def _colour_later(self, read: Callable[[], None]) -> None:
-        def done(_: None) -> None:
+    def _colour_later(self, read: Callable[[], object], fill: Callable[[], None]) -> None:
+        def done(_: object) -> None:
+            fill()
             self._painted.cache_clear()
             self.repaint()
 
-        self.workbench.background.call(read, done)
+        self.workbench.background.run(lambda: asyncio.get_running_loop().run_in_executor(_READERS, read), done)
 
     # The mouse
 

@@ -56,7 +56,8 @@ class RunView(Container):
         if self._run is None:
             return
         palette, mark = self.diff.palette, self.list.selected
-        self.diff.mark(Marker(each.location, *marks.sign(each.kind, palette)) for each in self.list.items)
+        markers = [Marker(each.location, *marks.sign(each.kind, palette)) for each in self.list.items]
+        self.diff.mark(lambda path: [marker for marker in markers if marker.location.path == path])
         if mark is None:
             self.detail.show(marks.run_detail(self._run, palette))
             return

@@ -178,5 +178,5 @@ class Deciding(Member):
         worklist = self.tab.worklist
         for key in worklist.by_alarm.get(finding.alarm, ()):
             worklist.update(replace(worklist.all[key], labels=finding.labels, marks=finding.marks))
-            self.tab.show_list(worklist.all[key].location.path)
+        self.tab.show_list()
         return finding

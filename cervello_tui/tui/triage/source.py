@@ -92,7 +92,7 @@ class Source(Member):
         if old == new:
             return
         self.tab.worklist.update(new)
-        self.tab.show_list(new.location.path)
+        self.tab.show_list()
         if new.verb and new.verb != old.verb:
             self.workbench.say(
                 f"{new.verb.by} {'dismissed' if new.verb.kind == 'dismiss' else 'confirmed'}: {new.title}"

@@ -16,7 +16,7 @@ from cervello_tui.engine.opening import Opening
 from cervello_tui.tui.canvas import Part
 from cervello_tui.tui.diff.keys import DiffKeys
 from cervello_tui.tui.diff.painter import file_counts, file_title
-from cervello_tui.tui.diff.view import DiffView
+from cervello_tui.tui.diff.view import DiffView, Marker
 from cervello_tui.tui.line_list import LineList, RowParts
 from cervello_tui.tui.palette import BOLD, PLAIN
 from cervello_tui.tui.tab import Tab
@@ -147,13 +147,10 @@ class TriageTab(Tab):
             if self.started:
                 self.call_after_refresh(self.crew.prelabeler.nudge)
 
-    def show_list(self, only: str | None = None) -> None:
-        """Show changed findings, all of them or one path's, and move nothing."""
-        worklist, shown = self.worklist, self.diff.checkpoint
-        listed = [worklist.rows[number] for number in worklist.by_path.get(only, ())] if only else worklist.rows
-        here = (finding for finding in listed if not self.elsewhere or (shown and finding.checkpoint == shown.id))
-        self.diff.mark((rows.marker(finding, self.palette) for finding in here), only)
-        self.list.show(worklist.rows, worklist.index)
+    def show_list(self) -> None:
+        """Show changed findings, and move nothing."""
+        self.diff.mark(self._markers_in)
+        self.list.show(self.worklist.rows, self.worklist.index)
         self._show_heading()
         if self.files.display:
             self.files.repaint()
@@ -221,6 +218,12 @@ class TriageTab(Tab):
     def _follow_cursor(self) -> None:
         if self.files.display and self.files.index != self.diff.cursor.file:
             self.files.select(self.diff.cursor.file)
+
+    def _markers_in(self, path: str) -> list[Marker]:
+        shown, palette = self.diff.checkpoint, self.palette
+        listed = (self.worklist.rows[number] for number in self.worklist.by_path.get(path, ()))
+        here = (finding for finding in listed if not self.elsewhere or (shown and finding.checkpoint == shown.id))
+        return [rows.marker(finding, palette) for finding in here]
 
     def _finding_row(self, finding: Finding, width: int) -> RowParts:
         return rows.list_row(finding, width, self.palette, self.engine.owner)
