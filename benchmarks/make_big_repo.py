@@ -11,6 +11,7 @@ give the same commits and the same findings.
 import argparse
 import json
 import random
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,6 +25,8 @@ SIZES = {
 }
 FIRST_MARKER = "FIRST_CHANGE"
 LAST_MARKER = "LAST_CHANGE"
+FIRST_LINE, LAST_LINE = f'{FIRST_MARKER} = len("start") + 1', f'{LAST_MARKER} = len("end") + 1'
+TITLE = "Rework the services"
 
 _NEW_YEAR_2024 = 1_704_067_200
 _NOUNS = ("order", "user", "cache", "token", "batch", "report", "route", "invoice")
@@ -82,7 +85,7 @@ def make_module(rng: random.Random, changed: int, *, first: bool, last: bool) ->
     module.keep("# ruff: noqa", '"""Service layer."""', "", "import logging", "")
     module.keep("logger = logging.getLogger(__name__)")
     if first:
-        module.add(f'{FIRST_MARKER} = len("start") + 1')
+        module.add(FIRST_LINE)
     module.keep("", "", "class Service:", '    """Keeps records in step."""')
     remaining = changed - first - last
     while remaining > 0:
@@ -102,13 +105,13 @@ def make_module(rng: random.Random, changed: int, *, first: bool, last: bool) ->
         remaining -= size
     if last:
         module.keep("", "")
-        module.add(f'{LAST_MARKER} = len("end") + 1')
+        module.add(LAST_LINE)
     return module
 
 
-def make_sarif(rng: random.Random, modules: dict[str, Module], count: int) -> dict[str, object]:
+def make_sarif(rng: random.Random, added: Mapping[str, Sequence[int]], count: int) -> dict[str, object]:
     """Return a SARIF log with ``count`` findings, each on its own added line."""
-    places = [(path, line) for path, module in modules.items() for line in module.added]
+    places = [(path, line) for path, lines in added.items() for line in lines]
     if not 0 <= count <= len(places):
         raise ValueError(f"findings must be from 0 to {len(places)}, the added lines")
     results = []
@@ -131,17 +134,17 @@ def make_sarif(rng: random.Random, modules: dict[str, Module], count: int) -> di
     }
 
 
-def _git(repo: Path, *arguments: str) -> None:
+def git_in(repo: Path, *arguments: str) -> None:
     run_git(repo, *arguments, env=fixed_identity("Bench", _NEW_YEAR_2024))
 
 
-def _commit(repo: Path, files: dict[str, list[str]], message: str) -> None:
+def commit(repo: Path, files: dict[str, list[str]], message: str) -> None:
     for name, lines in files.items():
         path = repo / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")
-    _git(repo, "add", "--all")
-    _git(repo, "commit", "--quiet", "--message", message)
+    git_in(repo, "add", "--all")
+    git_in(repo, "commit", "--quiet", "--message", message)
 
 
 def make_repo(repo: Path, files: int, lines: int, findings: int, seed: int = 0) -> Path:
@@ -161,13 +164,13 @@ def make_repo(repo: Path, files: int, lines: int, findings: int, seed: int = 0) 
         )
         for i in range(files)
     }
-    sarif = make_sarif(rng, modules, findings)
+    sarif = make_sarif(rng, {path: module.added for path, module in modules.items()}, findings)
     repo.mkdir(parents=True)
-    _git(repo, "init", "--quiet", "--initial-branch=main")
-    _commit(repo, {path: m.old for path, m in modules.items()}, "Add the services")
-    _git(repo, "switch", "--quiet", "--create", "change")
-    _commit(repo, {path: m.new for path, m in modules.items()}, "Rework the services")
-    _git(repo, "repack", "-adq")
+    git_in(repo, "init", "--quiet", "--initial-branch=main")
+    commit(repo, {path: m.old for path, m in modules.items()}, "Add the services")
+    git_in(repo, "switch", "--quiet", "--create", "change")
+    commit(repo, {path: m.new for path, m in modules.items()}, TITLE)
+    git_in(repo, "repack", "-adq")
     sarif_path.write_text(json.dumps(sarif, indent=1) + "\n", encoding="utf-8")
     return sarif_path
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.make_big_repo import FIRST_MARKER, LAST_MARKER
+from benchmarks.make_big_repo import FIRST_MARKER, LAST_MARKER, TITLE
 from benchmarks.screen_timer import Terminal
 
 #: How long a peer gets to reach the last line.
@@ -54,7 +54,7 @@ def lazygit(repo: Path, env: Mapping[str, str]) -> Visit:
     apart = dict.fromkeys(("XDG_STATE_HOME", "XDG_CONFIG_HOME"), str(repo.parent))
     command = ["lazygit", "log", "--screen-mode", "normal"]
     with Terminal(command, cwd=repo, env={**env, **apart, "LG_CONFIG_FILE": str(settings)}) as terminal:
-        opened = max(terminal.wait_for("Rework the services"), terminal.wait_for("Author:"))
+        opened = max(terminal.wait_for(TITLE), terminal.wait_for("Author:"))
         # It drops keys that come while it is starting. These waits are not counted against it.
         terminal.settle(0.5)
         terminal.send("0")

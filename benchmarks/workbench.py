@@ -1,9 +1,10 @@
 """The workbench in a real terminal, beside its peers.
 
-    python -m benchmarks.workbench [small] [large] [huge] [single]
+    python -m benchmarks.workbench [small] [large] [huge] [single] [REPOSITORY:BASE]
 
-Each change has 1,000 findings (100 for `small`), and the store 100,000 labelled ones. The pre-labeler works against
-a loopback server that takes 1 s a call. lazygit, delta and tig are measured if they are on PATH.
+The last form takes a real repository's commits since BASE. Each change has 1,000 findings (100 for `small`), and
+the store 100,000 labelled ones. The pre-labeler works against a loopback server that takes 1 s a call.
+lazygit, delta and tig are measured if they are on PATH.
 """
 
 import math
@@ -19,6 +20,7 @@ from pathlib import Path
 
 from benchmarks import peers
 from benchmarks.make_big_repo import FIRST_MARKER, LAST_MARKER, SIZES, make_repo
+from benchmarks.real_change import copy_change
 from benchmarks.screen_timer import Terminal
 from benchmarks.stats import fill
 from cervello_tui.store.database import Store
@@ -28,8 +30,8 @@ RUNS = 11
 PRESSES = 100
 KEY_NAMES = {"r": "Label key, committed", "J": "Next-finding key", "\x04": "Scroll key"}
 LABELERS = {"Anthropic": "anthropic:claude-haiku-5-5", "Ollama": "ollama:tiny"}
-#: Every line of the generated change that holds code has this.
-CODE = " = "
+#: The corner under the selected finding's lines, which is drawn with them.
+CODE = "┗━"
 
 
 def p95(times: list[float]) -> float:
@@ -38,9 +40,13 @@ def p95(times: list[float]) -> float:
 
 class Bench:
     def __init__(self, scratch: Path, size: str, port: int) -> None:
-        self.scratch, self.repo = scratch, scratch / size
-        sarif = make_repo(self.repo, *SIZES[size], findings=100 if size == "small" else 1000, seed=3)
-        config = scratch / f"{size}.toml"
+        source, _, base = size.partition(":")
+        self.scratch, self.repo = scratch, scratch / Path(source).resolve().name
+        if base:
+            sarif = copy_change(Path(source), base, self.repo, findings=1000, seed=3)
+        else:
+            sarif = make_repo(self.repo, *SIZES[size], findings=100 if size == "small" else 1000, seed=3)
+        config = scratch / f"{self.repo.name}.toml"
         # `single` is one file of 4.6 MB.
         config.write_text("max_file_bytes = 16_000_000\n" if size == "single" else "")
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(("CERVELLO", "ANTHROPIC"))}
