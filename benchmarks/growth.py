@@ -1,6 +1,7 @@
 """How each command's and MCP tool's time and memory grow with ten times the input.
 
     python -m benchmarks.growth [reviews] [findings] [agents] [hooks] [prelabels] [proofs] [history] [cases] [big_case]
+                                [listings]
 
 Each group builds its input at `scale` 1 and 10, and asserts that every operation did its whole job. The model is a
 loopback server that answers at once, and raises one finding in each file.
@@ -172,6 +173,19 @@ def big_case(meter: Meter, scale: int) -> Rows:
     assert _json(done)["configurations"][0]["quality"]["claims"] >= FILES * scale
 
 
+def listings(meter: Meter, scale: int) -> Rows:
+    total, corpus = 2 * scale, small_corpus.write_corpus(meter.folder / "cases")
+    subprocess.run(["git", "init", "--quiet", "--initial-branch=main", meter.repo], check=True)
+    ids = histories.build(meter.repo, histories.line(200), lambda n: {"n": f"{n}\n"})
+    for culprit in range(1, total + 1):
+        meter.once("bisect", ids[0], "--", "sh", "-c", f"read n < n; test $n -lt {culprit}")
+        meter.once("eval", "run", "--corpus", corpus, "--case=first", "--strategy=diff", *WITH_MODEL)
+    yield "`bisect --list`", "2 bisects", (done := meter.cervello("bisect", "--list", JSON))
+    assert len(_json(done)["bisects"]) == total
+    yield "`eval list`", "2 evaluations", (done := meter.cervello("eval", "list", JSON))
+    assert len(_json(done)["evaluations"]) == total
+
+
 def _change(meter: Meter, scale: int, findings: int = FINDINGS) -> Path:
     """Make the repository, and return its findings as a SARIF file."""
     return make_repo(meter.repo, FILES * scale, LINES * scale, findings * scale)
@@ -208,7 +222,8 @@ def _cells(low: float, high: float) -> str:
 
 
 GROUPS = {
-    group.__name__: group for group in (reviews, findings, agents, hooks, prelabels, proofs, history, cases, big_case)
+    group.__name__: group
+    for group in (reviews, findings, agents, hooks, prelabels, proofs, history, cases, big_case, listings)
 }
 
 
