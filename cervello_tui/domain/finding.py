@@ -120,6 +120,8 @@ class Finding(Claim):
     run: str | None = None
     labels: tuple[Label, ...] = ()
     marks: tuple[Mark, ...] = ()
+    #: Its alarm has an earlier record.
+    repeated: bool = False
     #: The same reviewer has raised this alarm again since.
     superseded: bool = False
     #: The cited code has changed since.
@@ -183,7 +185,7 @@ class Finding(Claim):
         """Whether default views leave it out: dismissed, refuted, or a known false alarm raised again."""
         if self.verb:
             return self.verb.kind == "dismiss"
-        if self.label == "false_positive" and self.alarm != self.id:
+        if self.label == "false_positive" and self.repeated:
             return True
         return bool(self.refutation) and self.label != "real"
 

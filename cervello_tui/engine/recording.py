@@ -36,7 +36,12 @@ def record(engine: Engine, checkpoint: Checkpoint, run: Run, claims: Sequence[Cl
     taken = {*stored.values(), *findings.alarms_of_run(store, run)}
     new = [finding for finding in raised.values() if finding.id not in stored]
     new_pins = {pin.finding: pin for pin in carrier.pin(new)}
-    alarms = _inherited(engine, carrier, new, new_pins.values(), set(taken))
+    given = set(taken)
+    alarms = _inherited(engine, carrier, new, new_pins.values(), given)
+    for finding in new:
+        if finding.id not in alarms and (name := _alarm_name(finding, new_pins[finding.id])) not in given:
+            given.add(name)
+            alarms[finding.id] = name
     earlier = carrier.earlier(run.reviewer)
     raised_again = {*taken, *alarms.values()}
     passed = _read_past(engine, carrier, run, [pin for pin in earlier if pin.alarm not in raised_again])
@@ -52,7 +57,8 @@ def record(engine: Engine, checkpoint: Checkpoint, run: Run, claims: Sequence[Cl
         pins.set_state(store, (pin.finding for pin in earlier if pin.alarm in raised_again), "superseded")
         pins.set_state(store, _not_kept(store, passed), "dropped")
         pins.set_state(store, stored, "live")
-        pins.add(store, (pin._replace(alarm=alarms.get(id, id)) for id, pin in new_pins.items()), carrier.work)
+        filed = findings.alarms(store, new_pins)
+        pins.add(store, (pin._replace(alarm=filed[id]) for id, pin in new_pins.items()), carrier.work)
     if run.reviewer != MISSED:
         misses.take_earlier(engine, checkpoint, carrier)
     return [replace(one, superseded=False) if one.superseded else one for one in findings.with_ids(store, raised)]
@@ -66,10 +72,18 @@ def _finding(run: Run, claim: Claim) -> Finding:
     return Finding(id=id, alarm=id, checkpoint=run.checkpoint, reviewer=run.reviewer, run=run.id, **claimed)
 
 
+def _alarm_name(finding: Finding, pin: Pin) -> str:
+    """For a new alarm. Every clone gives the same words on the same code one name, so teammates' labels meet."""
+    if not pin.anchor.length:
+        return finding.id
+    said = finding.reviewer, finding.category, finding.rule, finding.title, finding.explanation
+    return digest(finding.location.path, *pin.anchor, *said)
+
+
 def _inherited(
     engine: Engine, carrier: Carrier, new: Sequence[Finding], new_pins: Collection[Pin], taken: set[str]
 ) -> dict[str, str]:
-    """By id, the alarm of each new finding that raises an earlier one again, from any change of the repository."""
+    """By id, the alarm of each new finding that raises an earlier one again, from any change. Those join `taken`."""
     files = by_path(new)
     candidates = [pin for pin in pins.like(engine.store, new_pins) if pin.alarm not in taken]
     # The same symbol and code under another path may be the same file, renamed.

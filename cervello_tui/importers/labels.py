@@ -3,7 +3,7 @@
 import hashlib
 import re
 from base64 import b64decode
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from operator import attrgetter
 
@@ -80,7 +80,7 @@ def _take_finding(held: LabelFile, aliases: dict[str, str], line: FindingLine, v
             held.unrated.discard(line.id)
         else:
             held.unrated.add(line.id)
-    labels = list(map(_label, line.labels))
+    labels = list(_in_order(map(_label, line.labels)))
     log = held.labels.get(alarm, [])
     held.labels[alarm] = sorted(log + new_labels(log, labels), key=_TIME)
     # Marks with no times keep their order by counting up from 0.
@@ -94,6 +94,16 @@ def _label(fields: LabelFields) -> Label:
         return Label(fields.by, "model", verdict, at, reason=fields.reason)
     seen = fields.seen if fields.seen or fields.blind else (EVERY_LABELER,)
     return Label(fields.by.lower(), "owner", verdict, at, seen)
+
+
+def _in_order(log: Iterable[Label]) -> Iterator[Label]:
+    """A log is oldest first, so a label with no time comes right after its author's dated one before it."""
+    latest_at: dict[tuple[str, str], int] = {}
+    for label in log:
+        if not label.at and (before := latest_at.get((label.by, label.kind))):
+            label = label._replace(at=before + 1)
+        latest_at[label.by, label.kind] = label.at
+        yield label
 
 
 def _implied_marks(labels: Sequence[Label], marks: Sequence[Mark]) -> list[Mark]:

@@ -71,13 +71,15 @@ def ids_starting(store: Store, prefix: str, limit: int) -> list[str]:
 
 def select(store: Store, where: ColumnBase | None = None) -> list[Finding]:
     """Oldest first. With no condition, every stored finding."""
-    later = FINDING.alias("later")
+    earlier, later = FINDING.alias("earlier"), FINDING.alias("later")
+    before = (earlier.c.alarm == FINDING.c.alarm) & (earlier.c.seq < FINDING.c.seq)
     again = (
         (later.c.alarm == FINDING.c.alarm) & (later.c.reviewer == FINDING.c.reviewer) & (later.c.seq > FINDING.c.seq)
     )
     # A miss's other records are copies, which may be of older checkpoints.
     superseded = (FINDING.c.reviewer != MISSED) & fn.EXISTS(later.select(SQL("1")).where(again))
-    query = FINDING.select(*columns(FINDING, *_COLUMNS), superseded).where(where)
+    repeated = fn.EXISTS(earlier.select(SQL("1")).where(before))
+    query = FINDING.select(*columns(FINDING, *_COLUMNS), repeated, superseded).where(where)
     with store.snapshot():
         rows = store.rows(query.order_by(FINDING.c.seq))
         alarms = None if where is None else {row[0] for row in rows}
@@ -89,8 +91,9 @@ def select(store: Store, where: ColumnBase | None = None) -> list[Finding]:
             evidence=() if evidence == "[]" else tuple(Evidence(**item) for item in json.loads(evidence)),
             labels=tuple(labelled.get(alarm, ())),
             marks=tuple(marked.get(alarm, ())),
+            repeated=bool(is_repeated),
             superseded=bool(is_superseded),
             **dict(zip(_PLAIN, plain, strict=True)),
         )
-        for alarm, path, start_line, end_line, evidence, *plain, is_superseded in rows
+        for alarm, path, start_line, end_line, evidence, *plain, is_repeated, is_superseded in rows
     ]

@@ -331,3 +331,35 @@ def test_an_empty_file_can_be_written_over_but_is_not_read_as_no_labels(project,
     with pytest.raises(CervelloError, match="is empty"):
         metrics.of_files([file])
     assert label_files.export(project.engine(), file).findings == 3
+
+
+@pytest.mark.parametrize("imported_first", [True, False])
+def test_teammates_on_different_checkpoints_label_one_finding(project, tmp_path, file, imported_first):
+    project.commit({"pay.py": f"{CODE}\nrefund(total)\n"})
+    theirs = Project(shutil.copytree(project.root, tmp_path / "theirs"))
+    theirs.git("config", "user.email", "b@example.com")
+    theirs.write({"pay.py": f"import os\n\n\ndef pay():\n    {CODE}\n    refund(total)\n", "scratch.txt": "note\n"})
+    disputed, other_code = theirs.raise_findings(claim("pay.py", 6), claim("pay.py", 1))
+    labelling.label(theirs.engine(), disputed, "false_positive")
+    labelling.label(theirs.engine(), other_code, "false_positive")
+    label_files.export(theirs.engine(), file)
+
+    if imported_first:
+        label_files.import_labels(project.engine(), [file])
+    project.write({"pay.py": f"import sys\n\n\ndef pay():\n    {CODE}\n    refund(total)\n"})
+    same, new = project.raise_findings(claim("pay.py", 6), claim("pay.py", 1))
+    assert (same.hidden, new.hidden, new.label) == (imported_first, False, None)
+    labelling.label(project.engine(), same, "real")
+    label_files.export(project.engine(), tmp_path / "ours.jsonl")
+    assert len(label_files.import_labels(project.engine(), [file]).disagreements) == 1
+    for report in (stats(project.engine()), project.json("stats", "--labels", tmp_path)):
+        (tool,) = report["reviewers"]
+        assert (tool["real"], tool["false_positive"], tool["unsure"], tool["unlabelled"]) == (0, 1, 1, 1)
+
+
+def test_a_label_that_is_added_to_a_line_without_a_time_is_its_latest(empty, file):
+    fields = line(owner("real", at="2025-01-01T10:00:00Z"))
+    take(empty, file, fields)
+    fields["labels"].append(owner("false_positive"))
+    assert [take(empty, file, fields).new_labels for _ in range(2)] == [1, 0]
+    assert findings.select(empty.store)[0].label == "false_positive"
