@@ -1,3 +1,4 @@
+import asyncio
 import json
 import sys
 
@@ -116,3 +117,9 @@ async def test_a_broken_check_is_never_a_clean_review(project, user_config, comm
     report = await reviewing.review(project.engine(), project.capture())
     assert (report.outcome, report.problems[0].paths, len(report.findings)) == ("failed", ("a.py",), 1)
     assert cause in report.problems[0].message
+
+
+async def test_reviews_at_once_count_as_one_run_of_a_check(project):
+    project.write({"a.py": "print(missing)\n"})
+    await asyncio.gather(*(reviewing.review(project.engine(), project.capture()) for _ in range(3)))
+    assert [run.claims for run in runs.load(project.engine().store) if run.reviewer == "builtin:ruff"] == [1]
