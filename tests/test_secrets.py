@@ -65,6 +65,16 @@ def test_likely_secrets_are_masked_but_not_raised(line):
         'if password == "{}":',
         'auth: "Bearer {}"',
         "Authorization: Token {}",
+        "- {{name: API_TOKEN, value: {}}}",
+        "- {{ value: {}, name: API_TOKEN }}",
+        "  - value: {}\n    name: DB_PASSWORD\n",
+        '+ "value": "{}",\n- "name": "OLD",\n+ "name": "DB_PASSWORD"\n',
+        "ENV DB_PASSWORD {}\n",
+        "token: &shared {}\n",
+        "secret: !!str {}\n",
+        'password: &shared !!str "{}"\n',
+        'db.setPassword("{}");',
+        "client.with_api_key('{}')",
     ],
 )
 def test_plain_passwords_are_masked(line, value):
@@ -152,6 +162,19 @@ def test_a_value_that_changes_below_its_name_is_masked_on_both_sides(text):
 def test_a_name_is_followed_down_its_own_side_of_a_diff():
     body = " password:\n" + "-  old: line\n" * 500 + "+  {}\n-token = (\n+colour = (\n+  'abc123def456'\n-  '{}'\n )\n"
     assert mask_text(body.format(RANDOM, RANDOM)) == body.format("[masked]", "[masked]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'check_password("hunter2hunter2x")',
+        "  - value: build1234x\n    name: RELEASE\n",
+        "  - name: RELEASE\n    value: build1234x\n  - name: DB_PASSWORD\n",
+        "   - name: RELEASE\n     value: build1234x\n+  - name: DB_PASSWORD\n",
+    ],
+)
+def test_a_value_that_only_stands_near_a_name_is_untouched(text):
+    assert mask_text(text) == text
 
 
 def test_the_rest_of_a_key_that_is_split_over_lines_is_masked():

@@ -7,7 +7,7 @@ The text may be a diff, so a name is followed down each side that it is on.
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from cervello_tui.domain.secret_values import is_code, is_mixed, is_secret
@@ -23,8 +23,8 @@ _OTHER_NAMES = (
     rb"|(?<=privatekey)|(?<=private.key)|(?<=authkey)|(?<=auth.key))(?:_base)?",
     rb"auth(?:orization)?",
 )
-#: No value follows a name that goes on, or that is called, indexed or passed.
-_MAY_HAVE_VALUE = rb"(?![\w(\[,.])"
+#: No value follows a name that goes on, or that is indexed, passed, or called with anything but a string.
+_MAY_HAVE_VALUE = rb"""(?![\w\[.]|,(?! ?value:)|\((?!["']))"""
 _BEARER = rb"earer(?<=[Bb]earer) ([\w.~+/-]{16,4000}+=*)"
 
 # The patterns below are verbose. In them, `~` stands for a gap: blanks, comments and line breaks.
@@ -40,17 +40,23 @@ _TO_SECOND_NAME = rb"""
     ["']? (?:[Vv]alue|default) (?=["']?[ ]*[:=])
   | </(?:key|name)> ~ <(?:string|value)(?=>)
 """
+#: The same pair, written the other way round.
+_VALUE_FIRST = rb"""value(?<=[ {"']value)(?=["']?: )"""
+_NAMED_AFTER = rb"""["']? : [^\r\n,]{1,4000}+ ,? ~ ["']? name ["']? : [ ] ["']? (?P<name> [\w.-]{1,100}+ )"""
 _TO_STRING = rb"""
     ["'\])]{0,2} (?:
         [ \t]{0,40} (?: (?: :[ \t]{0,8} [\w.&\[\]| ]{1,40} )? ={1,3} | := | => | : )  # an assignment or comparison
       | (?<=["']) , ~ (?: default[ ]?[=:] | (?P<is_argument>) )                       # the fallback of a look-up
       | ~ (?: or\b | \|\| | \?\? | \?: | \.unwrap_or\( )
-    ) ~ (?: \( ~ )? (?: ["'] (?i:bearer|basic|token) [ ]["'] ~ (?: \+ ~ )? )?
+      | (?P<is_call> (?=\() )
+    ) ~ (?: [&!]\S{1,40}[ ] ){0,2} (?: \( ~ )? (?: ["'] (?i:bearer|basic|token) [ ]["'] ~ (?: \+ ~ )? )?
 """
 _STRING = rb"""[bru]? (?P<quote>["'`]) %s (?P<value>[^\s"'`]{1,4000}+) (?P=quote)""" % _SCHEME
 #: A long string is written in pieces, side by side or added up. A string before `:` or `=` is the next name.
 _NEXT_STRING = rb"~ (?: \+ ~ )?" + _STRING + rb"(?! [ ]*[:=] )"
-_TO_BARE = rb"""["']? (?P<sign> :- | = | [ \t]{0,40}[:=][ \t]{0,40} | > | [ ] )"""
+_TO_BARE = (
+    rb"""["']? (?P<sign> :- | = | [ \t]{0,40}[:=][ \t]{0,40} | > | [ ] ) (?: (?<=:[ ]) (?:[&!]\S{1,40}[ ]){1,2} )?"""
+)
 _LONG_WORD = rb"[\w+/=-]{20,200}+ (?![\w(.\[])"
 #: What opens unquoted lines of text.
 _TO_LINES = (
@@ -77,6 +83,8 @@ class _Name(NamedTuple):
     is_password: bool
     #: The sign of the lines that this side lacks.
     other_side: bytes
+    #: It is the `value` of a pair whose `name` is the secret's.
+    is_paired: bool = False
 
     def match(self, pattern: bytes, position: int) -> re.Match[bytes] | None:
         return _compiled(pattern, self.other_side if b"~" in pattern else b"").match(self.data, position)
@@ -90,7 +98,11 @@ class _Name(NamedTuple):
 
     @property
     def is_flag(self) -> bool:
-        return bool(re.search(rb"(?:^|[\s+])--[\w-]*\Z", _line_before(self.data, self.start)))
+        """Whether its value follows a space: an option, or a Dockerfile's variable."""
+        return self.follows(rb"(?:(?:^|[\s+])--|^[-+ ]?ENV )[\w-]*")
+
+    def follows(self, pattern: bytes) -> bool:
+        return bool(re.search(pattern + rb"\Z", _line_before(self.data, self.start)))
 
 
 @cache
@@ -101,9 +113,9 @@ def _compiled(pattern: bytes, other_side: bytes) -> re.Pattern[bytes]:
 def named_secrets(data: bytes) -> list[Span]:
     """The start and end of each, in order. None crosses a line's end, but two may overlap."""
     spans = {match.span(1) for match in re.finditer(_BEARER, data) if is_mixed(match[1])}
-    for name in _names(data):
+    for name in chain(_names(data), _values_before_names(data)):
         if second := name.match(_TO_SECOND_NAME, name.end):
-            name = name._replace(end=second.end())
+            name = name._replace(end=second.end(), is_paired=True)
         spans.update(_in_strings(name) or _in_lines(name) or _in_word(name))
     return sorted(spans)
 
@@ -111,12 +123,23 @@ def named_secrets(data: bytes) -> list[Span]:
 def _names(data: bytes) -> Iterator[_Name]:
     lowered = data.lower()
     for pattern in (*_PASSWORD_NAMES, *_OTHER_NAMES):
-        line = searched = 0
-        for name in re.finditer(pattern + _MAY_HAVE_VALUE, lowered):
-            line, searched = max(line, data.rfind(b"\n", searched, name.start()) + 1), name.start()
-            for other_side in (b"-", b"+"):
-                if not data.startswith(other_side, line):
-                    yield _Name(data, *name.span(), pattern in _PASSWORD_NAMES, other_side)
+        yield from _on_each_side(data, re.finditer(pattern + _MAY_HAVE_VALUE, lowered), pattern in _PASSWORD_NAMES)
+
+
+def _values_before_names(data: bytes) -> Iterator[_Name]:
+    for value in _on_each_side(data, re.finditer(_VALUE_FIRST, data), False):
+        if after := value.match(_NAMED_AFTER, value.end):
+            for name in islice(_names(after["name"]), 1):
+                yield value._replace(is_password=name.is_password, is_paired=True)
+
+
+def _on_each_side(data: bytes, names: Iterator[re.Match[bytes]], is_password: bool) -> Iterator[_Name]:
+    line = searched = 0
+    for name in names:
+        line, searched = max(line, data.rfind(b"\n", searched, name.start()) + 1), name.start()
+        for other_side in (b"-", b"+"):
+            if not data.startswith(other_side, line):
+                yield _Name(data, *name.span(), is_password, other_side)
 
 
 def _in_strings(name: _Name) -> list[Span]:
@@ -125,6 +148,8 @@ def _in_strings(name: _Name) -> list[Span]:
     pieces = [first, *name.pieces(_NEXT_STRING, first.end())]
     # A look-up's fallback is its last argument. A list of field names goes on.
     if first["is_argument"] is not None and not name.match(rb",? ~ \)", pieces[-1].end()):
+        return []
+    if first["is_call"] is not None and not name.follows(rb"\b(?:[Ss]et|[Ww]ith)\w*"):
         return []
     return _if_secret(name, pieces, is_text=True)
 
@@ -184,7 +209,7 @@ def _in_word(name: _Name) -> list[Span]:
     elif sign == b":-":
         is_text = is_setting = after.startswith(b"}")
     else:
-        ends_line = bool(name.match(_LINE_END, given.end()))
+        ends_line = bool(name.match(rb"[ ]?[,}] | " * name.is_paired + _LINE_END, given.end()))
         is_shell_name = name.data[name.start : name.end].isupper() or name.is_flag
         in_shell = sign == b"=" and is_shell_name and not after.startswith((b",", b")", b"("))
         is_text = in_shell or (b":" in sign and ends_line and not value[:1].isupper())
