@@ -9,6 +9,7 @@ from cervello_tui.checkpoint.secrets import adds_secret
 from cervello_tui.config import GUIDELINES_FILE, REPOSITORY_FILE, Config, Rules
 from cervello_tui.domain.change import Checkpoint, Exclusion, FileChange, FileStatus
 from cervello_tui.domain.diff import side_of, unchanged_body
+from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.masking import mask
 from cervello_tui.domain.text import decode
 from cervello_tui.git.endpoints import Endpoints
@@ -44,16 +45,25 @@ def capture(repo: Repository, ends: Endpoints, config: Config) -> Checkpoint:
         for name in (GUIDELINES_FILE, REPOSITORY_FILE)
         if name in touched
     ]
+    if guidelines is None:
+        notices.append(f"The base's {GUIDELINES_FILE} is not used. It must be UTF-8 text inside the repository.")
     return Checkpoint(
-        ends.base, ends.head, ends.title, tuple(files), guidelines, (*ends.notices, *notices), tuple(label_files)
+        ends.base, ends.head, ends.title, tuple(files), guidelines or "", (*ends.notices, *notices), tuple(label_files)
     )
 
 
-def base_rules(repo: Repository, base: str | None, config: Config) -> tuple[Rules, str]:
-    """The rules and guidelines as the base has them: a change cannot rewrite what it is judged by."""
+def base_rules(repo: Repository, base: str | None, config: Config) -> tuple[Rules, str | None]:
+    """The rules and guidelines as the base has them: a change cannot rewrite what it is judged by.
+
+    The guidelines are None where their file is there but cannot be read.
+    """
     names = [f"{base}:{REPOSITORY_FILE}", f"{base}:{GUIDELINES_FILE}"]
-    found = repo.blobs(names) if base else {}
-    return config.rules_with(found.get(names[0])), decode(mask(found.get(names[1], b""))).replace("\r\n", "\n")
+    found = repo.objects(names, follow_links=True) if base else {}
+    settings, guidelines = (found.get(name, b"") for name in names)
+    if settings is None:
+        raise CervelloError(f"{REPOSITORY_FILE} (as committed in the base) does not lead to a file of the repository.")
+    text = None if guidelines is None or b"\0" in guidelines else decode(mask(guidelines)).replace("\r\n", "\n")
+    return config.rules_with(settings), text
 
 
 def _patches(repo: Repository, ends: Endpoints, rules: Rules) -> list[FilePatch]:

@@ -59,7 +59,9 @@ async def _repository(engine: Engine) -> AsyncIterator[Diagnosis]:
         yield Diagnosis("repository", "absent", "Not in a git repository. Run this in one, or try `cervello demo`.")
         return
     _, guidelines = base_rules(repo, repo.find_commit("HEAD"), engine.config)
-    yield Diagnosis("repository", "ok", f"{repo.root}, {'with' if guidelines else 'with no committed'} REVIEW.md")
+    yield Diagnosis(
+        "repository", "ok", f"{repo.root}, {'with' if guidelines else 'with no usable, committed'} REVIEW.md"
+    )
     if repo.settings.get("user.email"):
         yield Diagnosis("owner", "ok", engine.owner)
     else:

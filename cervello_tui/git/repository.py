@@ -173,17 +173,21 @@ class Repository:
 
     def blobs(self, names: Sequence[str]) -> dict[str, bytes]:
         """The contents of those that exist. A name is an id or `COMMIT:PATH`."""
+        return {name: content for name, content in self.objects(names).items() if content is not None}
+
+    def objects(self, names: Sequence[str], *, follow_links: bool = False) -> dict[str, bytes | None]:
+        """The same, with None for what is no file, such as a link that leads out of its commit."""
         if not names:
             return {}
-        stream = self.read("cat-file", "--batch", stdin="".join(f"{name}\n" for name in names).encode())
+        options = ("--batch", "--follow-symlinks") if follow_links else ("--batch",)
+        stream = self.read("cat-file", *options, stdin="".join(f"{name}\n" for name in names).encode())
         found, position = {}, 0
         for name in names:
             end = stream.index(b"\n", position)
             *_, kind, size = stream[position:end].split()
             position = end + 1
             if size.isdigit():
-                if kind == b"blob":
-                    found[name] = stream[position : position + int(size)]
+                found[name] = stream[position : position + int(size)] if kind == b"blob" else None
                 position += int(size) + 1
         return found
 
