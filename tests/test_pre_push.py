@@ -332,3 +332,15 @@ def test_under_pre_commit_the_range_comes_from_the_environment(pushed, monkeypat
         monkeypatch.setenv(f"PRE_COMMIT{name}", value)
     said = pushed.run("hook", "pre-push", status=1).stdout
     assert command_in(said) == ["--base", names["_FROM_REF"][:12], "--head", names["_TO_REF"][:12]]
+
+
+def test_a_key_is_found_behind_a_replacement_or_any_kind_of_tag(pushed):
+    leaking = pushed.commit({"a.py": LEAK})
+    pushed.git("reset", "--quiet", "--hard", "origin/main")
+    pushed.git("tag", "on-file", f"{leaking}:a.py")
+    pushed.git("tag", "--annotate", "--message", "Clean", "on-folder", f"{leaking}^{{tree}}")
+    pushed.git("tag", "--annotate", "--message", KEY, "inner")
+    pushed.git("tag", "--annotate", "--message", "Clean", "outer", "inner")
+    pushed.git("replace", leaking, pushed.commit({"a.py": "x = 1\n"}))
+    for ref in ("on-file", "on-folder", "outer", "inner:refs/archive/inner", f"{leaking}:refs/heads/main"):
+        assert "github token" in push(pushed, ref, goes=False).lower()

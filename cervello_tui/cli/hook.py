@@ -88,6 +88,8 @@ def pre_push(remote: str, fail_on: Severity | None, stop_status: int, choices: "
     """Run by git: review the refs named on stdin, and exit 1 to stop the push."""
     if sys.stdin.isatty():
         raise click.UsageError("git runs this. Set it up with `cervello hook install pre-push`.")
+    # A push sends the objects themselves, whatever `git replace` shows in their place.
+    os.environ["GIT_NO_REPLACE_OBJECTS"] = "1"
     stops, failures = False, []
     try:
         for outcome in _outcomes(choices, remote, fail_on):

@@ -62,9 +62,21 @@ def messages(repo: Repository, commits: Sequence[str]) -> Iterator[tuple[str, by
     return zip((decode(id).strip() for id in fields[0::2]), fields[1::2], strict=False)
 
 
-def tag_message(repo: Repository, id: str) -> bytes:
-    """Empty for anything but an annotated tag."""
-    return (repo.ask("cat-file", "tag", id) or "").partition("\n\n")[2].encode()
+def tag_messages(repo: Repository, id: str) -> Iterator[bytes]:
+    """Those of an annotated tag, and of the tags that it tags."""
+    while tag := repo.ask("cat-file", "tag", id):
+        yield tag.partition("\n\n")[2].encode()
+        id = tag.split()[1]
+
+
+def bare_files(repo: Repository, id: str, name: str) -> list[Version]:
+    """What a ref to a file or a folder, rather than to a commit, would publish."""
+    kind, target = repo.ask("cat-file", "-t", f"{id}^{{}}"), repo.ask("rev-parse", f"{id}^{{}}") or ""
+    if kind == "tree":
+        return [
+            Version("", path, entry.blob, entry.size, []) for path, entry in repo.tree(target).items() if entry.size
+        ]
+    return [Version("", name, target, repo.sizes([target])[target], [])] if kind == "blob" else []
 
 
 def _lines(ids: Sequence[str]) -> bytes:

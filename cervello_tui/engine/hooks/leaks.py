@@ -26,7 +26,7 @@ _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 class Leak(NamedTuple):
     secret: Secret
-    #: Empty for a tag's message.
+    #: Empty for what only a tag holds.
     commit: str
     place: str
 
@@ -39,25 +39,33 @@ class Searched(NamedTuple):
 
 def in_commits(repo: Repository, commits: Sequence[str]) -> Searched:
     """The secrets that the commits add, to any file or in a message."""
-    versions = published.versions(repo, commits)
+    leaks, skipped = _in_files(repo, published.versions(repo, commits))
+    for commit, message in published.messages(repo, commits):
+        leaks += [Leak(key, commit, f"the message of commit {commit[:8]}") for key in _in_message(message)]
+    return Searched(leaks, skipped)
+
+
+def in_tags(repo: Repository, updates: Iterable[Update]) -> Searched:
+    """The secrets that the refs send outside any commit. A branch is always a commit."""
+    leaks, files = [], []
+    for update in updates:
+        if not update.remote_ref.startswith("refs/heads/"):
+            name = update.remote_ref.removeprefix("refs/tags/")
+            keys = (key for message in published.tag_messages(repo, update.local) for key in _in_message(message))
+            leaks += [Leak(key, "", f"the message of tag {name}") for key in keys]
+            files += published.bare_files(repo, update.local, name)
+    in_files, skipped = _in_files(repo, files)
+    return Searched(leaks + in_files, skipped)
+
+
+def _in_files(repo: Repository, versions: Sequence[Version]) -> Searched:
     excluder = Excluder(repo, Rules(), ())
     leaks = []
     for version, content in published.contents(repo, [one for one in versions if one.size <= MAX_SEARCHED_BYTES]):
         search = _in_secret_file if excluder.by_name(version.path, "") == "secret_file" else _in_file
-        for secret in search(repo, version, content):
-            leaks.append(Leak(secret, version.commit, f"commit {version.commit[:8]} at {secret.location}"))
-    for commit, message in published.messages(repo, commits):
-        leaks += [Leak(key, commit, f"the message of commit {commit[:8]}") for key in _in_message(message)]
+        holder = f"commit {version.commit[:8]}" if version.commit else "a tagged file"
+        leaks += [Leak(key, version.commit, f"{holder} at {key.location}") for key in search(repo, version, content)]
     return Searched(leaks, sorted({one.path for one in versions if one.size > MAX_SEARCHED_BYTES}))
-
-
-def in_tags(repo: Repository, updates: Iterable[Update]) -> list[Leak]:
-    return [
-        Leak(key, "", f"the message of tag {update.remote_ref.removeprefix('refs/tags/')}")
-        for update in updates
-        if update.remote_ref.startswith("refs/tags/")
-        for key in _in_message(published.tag_message(repo, update.local))
-    ]
 
 
 def allow(engine: Engine, fingerprint: str) -> None:

@@ -62,13 +62,13 @@ async def review(engine: Engine, push: Push, fail_on: Severity | None, on_progre
 
 def tags(engine: Engine, updates: list[Update]) -> Outcome:
     """A tag has a message of its own, even where it brings no commit."""
-    return _less_allowed(engine, Outcome(leaks=leaks.in_tags(engine.repo, updates)))
+    return _less_allowed(engine, _searched_tags(engine.repo, updates))
 
 
 def secrets_alone(directory: Path, remote: str, updates: list[Update]) -> Iterator[Outcome]:
     """For when the user's settings cannot be read. Nothing is stored or sent."""
     repo = Repository.discover(directory)
-    yield Outcome(leaks=leaks.in_tags(repo, updates))
+    yield _searched_tags(repo, updates)
     for push in pushes.pushes(repo, remote, updates):
         yield _searched(repo, push)
 
@@ -78,11 +78,22 @@ def _searched(repo: Repository, push: Push) -> Outcome:
     # git knows the empty tree only by its whole id.
     outcome = Outcome(ChangeSpec(base=base if base == repo.empty_id("tree") else base[:12], head=head[:12]))
     with _noting_failure(outcome):
-        outcome.leaks, skipped = leaks.in_commits(repo, push.commits[::-1])
-        if skipped:
-            limit = leaks.MAX_SEARCHED_BYTES >> 20
-            raise CervelloError(f"Files over {limit} MiB are not searched for secrets: {listed(skipped)}.")
+        _take(outcome, leaks.in_commits(repo, push.commits[::-1]))
     return outcome
+
+
+def _searched_tags(repo: Repository, updates: list[Update]) -> Outcome:
+    outcome = Outcome()
+    with _noting_failure(outcome):
+        _take(outcome, leaks.in_tags(repo, updates))
+    return outcome
+
+
+def _take(outcome: Outcome, searched: leaks.Searched) -> None:
+    outcome.leaks = searched.leaks
+    if searched.skipped:
+        limit = leaks.MAX_SEARCHED_BYTES >> 20
+        raise CervelloError(f"Files over {limit} MiB are not searched for secrets: {listed(searched.skipped)}.")
 
 
 @contextmanager
