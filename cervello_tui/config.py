@@ -1,6 +1,7 @@
 """Settings: the user's own file, and the few that a repository may set."""
 
 import os
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args
@@ -104,6 +105,18 @@ def _parse(data: bytes, defaults: _Settings, name: str) -> _Settings:
         elif isinstance(value, int | float) and not value >= 0:
             raise CervelloError(f"{name}: `{key}`: {value} is not a number from 0 up.")
     try:
-        return msgspec.convert(vars(defaults) | values, type(defaults))
+        settings = msgspec.convert(vars(defaults) | values, type(defaults))
     except msgspec.ValidationError as error:
         raise CervelloError(f"{name}: {str(error).replace('$.', '')}.") from None
+    for pattern in settings.exclude:
+        _check_pattern(pattern, name)
+    return settings
+
+
+def _check_pattern(pattern: str, name: str) -> None:
+    from pathspec import GitIgnoreSpec
+
+    try:
+        GitIgnoreSpec.from_lines([pattern])
+    except (ValueError, re.error):
+        raise CervelloError(f"{name}: `exclude`: `{pattern}` is not a .gitignore pattern. Folders end in /.") from None

@@ -8,7 +8,7 @@ import pytest
 from cervello_tui import __version__
 from cervello_tui.cli.main import COMMANDS, cli
 from cervello_tui.config import data_directory
-from tests.support.project import OWNER, Project, claim
+from tests.support.project import CERVELLO, OWNER, Project, claim
 
 
 @pytest.fixture
@@ -112,3 +112,22 @@ def test_the_demo(project, tmp_path):
 
     assert [passes(commit) for commit in ("v1.0", "main~4", "main~3", "main")] == [True, True, False, False]
     assert "is not empty" in project.run("demo", tmp_path, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("script", "status", "said"),
+    [
+        ("explain $'\\xff'", 2, "is not UTF-8 text"),
+        ("review >&-", 0, ""),
+        ("import - <&-", 2, "empty"),
+        ("findings --all", 141, ""),
+    ],
+)
+def test_an_odd_argument_or_a_closed_stream_never_reads_as_findings(project, found, script, status, said):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = ["bash", "-c", f'"$@" {script}', "bash", *CERVELLO]
+    done = subprocess.run(command, cwd=project.root, stdout=writing, stderr=subprocess.PIPE, text=True)
+    os.close(writing)
+    assert (done.returncode, said in done.stderr) == (status, True), done.stderr
+    assert "Traceback" not in done.stderr and "Unexpected" not in done.stderr

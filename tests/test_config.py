@@ -15,6 +15,8 @@ def test_a_file_as_people_save_it(user_config):
         ('modle = "x"', "`modle`: not a setting"),
         ('theme = "blue"', "not one of dark, light"),
         ('exclude = "gen/"', "Expected `array`, got `str` - at `exclude`"),
+        ("exclude = ['vendor\\']", "`vendor.` is not a .gitignore pattern"),
+        ('exclude = ["[z-a]"]', "is not a .gitignore pattern"),
         ("max_cost = nan", "not a number from 0 up"),
         ("model = ", "not valid TOML"),
         ("exclude = " + "[" * 5000, "not valid TOML"),

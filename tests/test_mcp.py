@@ -172,3 +172,8 @@ async def test_errors_say_the_cause(changed, tmp_path):
         assert "not a file in the repository" in await refusal(client, "verify", id=finding.id, test="loop.py")
     async with in_process(tmp_path) as client:
         assert "not inside a git working tree" in await refusal(client, "findings")
+
+
+async def test_a_misspelt_argument_is_refused(changed):
+    async with in_process(changed.root) as client:
+        assert "`comit` is not an argument of review" in await refusal(client, "review", comit="HEAD")

@@ -9,7 +9,7 @@ import click
 
 from cervello_tui import __version__
 from cervello_tui.cli.options import change_options, model_options
-from cervello_tui.domain.errors import CervelloError
+from cervello_tui.domain.errors import explained
 
 #: Each command's module in this package, and its line in `--help`, which therefore imports none of them.
 COMMANDS = {
@@ -71,15 +71,20 @@ class LazyGroup(click.Group):
             if takes_change and "extra argument" in error.message:
                 raise click.UsageError(f"{error.message}. {_CHOOSING}", error.ctx) from None
             raise
-        except BrokenPipeError:
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
             raise
-        except (CervelloError, OSError) as error:
+        except BrokenPipeError:
+            # As a shell reports SIGPIPE. click would exit 1, which means findings, and so would a traceback.
+            os._exit(141)
+        except Exception as error:
             from cervello_tui.cli.output import tell
 
             if isinstance(error, OSError) and error.filename:
                 tell(f"cervello: {error.filename}: {error.strerror}")
+            elif isinstance(error, UnicodeEncodeError) and error.encoding == "utf-8":
+                tell(f"cervello: `{error.object[:100]}` is not UTF-8 text.")
             else:
-                tell(f"cervello: {error}")
+                tell(f"cervello: {explained(error)}")
             ctx.exit(2)
         except KeyboardInterrupt:
             click.echo("cervello: interrupted. Finished work is stored.", err=True)
@@ -110,4 +115,7 @@ def cli(ctx: click.Context, /, **chosen: Any) -> None:
 def main() -> None:
     # numpy's BLAS would start a thread for each core, which costs more than our small products gain.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Python gives None for a stream that the caller has closed.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        setattr(sys, name, getattr(sys, name) or open(os.devnull, mode))  # noqa: PTH123, SIM115
     cli(sys.argv[1:], prog_name="cervello")

@@ -6,5 +6,5 @@ class CervelloError(Exception):
 
 
 def explained(error: Exception) -> str:
-    """A message for any failure in the workbench, which has nowhere to raise to."""
+    """A message for any failure, where there is nowhere left to raise to."""
     return str(error) if isinstance(error, CervelloError | OSError) else f"Unexpected {type(error).__name__}: {error}"

@@ -3,9 +3,10 @@
 import asyncio
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
@@ -155,8 +156,18 @@ class Tools:
                     )
 
 
+class _StrictServer(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """The SDK drops an argument that it does not know, and so a misspelt `commit` would review another change."""
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known)):
+                raise ToolError(f"`{unknown[0][:100]}` is not an argument of {name}, which takes {', '.join(known)}.")
+        return await super().call_tool(name, arguments, context)
+
+
 def build(directory: Path, choices: Choices) -> MCPServer:
-    server = MCPServer("cervello", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = _StrictServer("cervello", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools = Tools(directory, choices)
     reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     marks = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)

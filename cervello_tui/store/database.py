@@ -23,14 +23,15 @@ _PRAGMAS = {
 }
 #: KiB of page cache. It grows while writing, so that a big import holds the write lock for less time.
 _READING_CACHE, _WRITING_CACHE = 2000, 32_000
+_COPY = "copy the folder elsewhere and set CERVELLO_STORE to the copy"
 _CURES = {
     "full": "Free some disk space; everything stored before is safe.",
-    "readonly": "Make it writable, or set CERVELLO_STORE to another folder.",
-    "unable to open": "Check its permissions, or set CERVELLO_STORE to another folder.",
+    "readonly": f"Make it writable, or {_COPY}.",
+    "unable to open": f"Even reading needs a writable folder. Check its permissions, or {_COPY}.",
     "locked": "Another process has held it for too long; try again.",
     "malformed": "Move the file aside and run `cervello labels import`, or salvage it with sqlite3's `.recover`.",
     "not a database": "Move the file aside and run `cervello labels import`.",
-    "i/o error": "Check the disk and its free space.",
+    "i/o error": f"Check the disk and its free space, or {_COPY}.",
 }
 
 

@@ -67,7 +67,7 @@ class Project:
         done = subprocess.run(
             [*CERVELLO, *map(str, arguments)], cwd=cwd or self.root, input=stdin or "", capture_output=True, text=True
         )
-        assert "Traceback" not in done.stderr, done.stderr
+        assert "Traceback" not in done.stderr and "cervello: Unexpected" not in done.stderr, done.stderr
         assert done.returncode == status, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
         return done
 

@@ -44,7 +44,8 @@ def commands():
         f"{_MADE}\n# Commands\n\n"
         "Results go to stdout and progress to stderr. An id can be any unique prefix.\n\n"
         "| Exit | Meaning |\n|---|---|\n| 0 | Done |\n| 1 | Findings at or above `--fail-on` |\n"
-        "| 2 | Wrong usage, or failed or incomplete work |\n| 130 | Interrupted |"
+        "| 2 | Wrong usage, or failed or incomplete work |\n| 130 | Interrupted |\n"
+        "| 141 | The reader of the output went away |"
     )
     return "\n".join([introduction, *_helps(cli, "cervello")]) + "\n"
 
