@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Literal
 
 from cervello_tui.domain.reviewer import BUILTIN
@@ -42,9 +43,13 @@ def cost(history: History, reviewer: str, shown: Sequence[Record]) -> Cost | Non
     runs = history.runs_of.get(reviewer, [])
     local = reviewer.startswith(_LOCAL) and not any(run.dollars for run in runs)
     paid: dict[str | None, tuple[str, float]] = {}
-    for run in runs:
-        amount = run.seconds if local else run.dollars
-        if amount is not None and not history.unlabelled.get((run.checkpoint, reviewer)):
+    waiting: set[str] = set()
+    for run in sorted(runs, key=attrgetter("at", "id")):
+        amount, key = run.seconds if local else run.dollars, (run.checkpoint, reviewer)
+        # Where the credit for a run's findings is left out, its cost is too.
+        if history.unlabelled.get(key) or not waiting.isdisjoint(history.repeats.get(key, ())):
+            waiting.add(run.checkpoint)
+        elif amount is not None:
             paid[run.id] = (run.checkpoint, amount)
     if not (total := math.fsum(amount for _, amount in paid.values())):
         return None

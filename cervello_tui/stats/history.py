@@ -133,6 +133,15 @@ class History:
         return dict(counts)
 
     @cached_property
+    def repeats(self) -> dict[tuple[str, str], set[str]]:
+        """For a checkpoint and a reviewer, the other checkpoints on which it first raised some of the same findings."""
+        found = defaultdict(set)
+        for record in self.records:
+            if (first := self.raised[record.reviewer][record.alarm].checkpoint) != record.checkpoint:
+                found[record.checkpoint, record.reviewer].add(first)
+        return dict(found)
+
+    @cached_property
     def runs_by_id(self) -> dict[str | None, RunFacts]:
         return {run.id: run for run in self.runs}
 

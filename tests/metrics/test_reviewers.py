@@ -144,12 +144,14 @@ def test_cost_counts_only_fully_labelled_runs_empty_ones_included():
     assert cost.per_true_positive.low < 0.3 < cost.per_true_positive.high
 
 
-def test_a_reused_answer_does_not_look_free():
-    cost = reviewers(
-        *(change("c1", run("1", dollars=5, at=EARLY)), line("real", run="1", alarm="x"), line(run="1")),
-        *(change("c2", run("2", dollars=0.01, at=LATE)), line("real", run="2", alarm="x", change="c2")),
-    )["a"].cost
-    assert (cost.real, cost.per_true_positive) == (0, None)
+def test_a_reused_answer_looks_neither_free_nor_wasted():
+    lines = (
+        *(change("c1", run("1", dollars=5, at=EARLY)), line("real", run="1", alarm="x")),
+        *(change("c2", run("2", dollars=0.5, at=LATE)), line("real", run="2", alarm="x", change="c2")),
+        *(change("c3", run("3", dollars=1, at=LATE)), line("real", run="3", change="c3")),
+    )
+    labelled, open_ = (reviewers(*lines, last)["a"].cost for last in (line("unsure", run="1"), line(run="1")))
+    assert [(cost.spent, cost.real) for cost in (labelled, open_)] == [(6.5, 2), (1, 1)]
 
 
 def test_a_local_model_costs_time_and_an_imported_tool_has_no_cost():
