@@ -11,7 +11,7 @@ from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Finding
 from cervello_tui.domain.reviewer import MISSED
 from cervello_tui.domain.spend import Usage
-from cervello_tui.engine import changes, findings, labelling, models
+from cervello_tui.engine import changes, findings, labelling, models, turns
 from cervello_tui.engine.core import Engine
 from cervello_tui.providers.backend import ModelError
 from cervello_tui.providers.prompts import estimate_tokens
@@ -86,10 +86,11 @@ async def prelabel(
 
         async def work(finding: Finding) -> None:
             try:
-                record = _as_stored(engine, finding)
-                if fresh or record.wants_prelabel(model.name):
-                    label = await judge_of(record.checkpoint).label(model, record)
-                    labels.add_label(engine.store, finding.alarm, label)
+                async with turns.alone(engine, "prelabel", finding.alarm, model.name):
+                    record = _as_stored(engine, finding)
+                    if fresh or record.wants_prelabel(model.name):
+                        label = await judge_of(record.checkpoint).label(model, record)
+                        labels.add_label(engine.store, finding.alarm, label)
             except StoreError:
                 raise
             except CervelloError as error:

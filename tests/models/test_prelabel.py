@@ -67,6 +67,12 @@ async def test_it_never_holds_the_write_lock_between_two_statements(project, rai
     assert ("INSERT", True) not in statements
 
 
+async def test_two_at_once_pay_for_each_finding_once(project, raised, model_server):
+    model_server.delay = 0.05
+    await asyncio.gather(run(project), run(project))
+    assert len(model_server.calls) == 20
+
+
 async def test_it_learns_from_like_verdicts_on_other_changes_only(project, model_server):
     def judged(path, title, verdict, note, **more):
         project.write({path: f"{note.split()[0]} = 1\n"})

@@ -1,10 +1,10 @@
 """Reviewing a change: the static checks, then the chosen model."""
 
 import asyncio
-import fcntl
-from collections.abc import AsyncIterator, Callable, Collection, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from cervello_tui.config import GUIDELINES_FILE
 from cervello_tui.domain.change import ChangeSpec, Checkpoint
@@ -13,8 +13,8 @@ from cervello_tui.domain.finding import Claim
 from cervello_tui.domain.reviewer import SECRETS, is_exploratory, model_reviewer
 from cervello_tui.domain.run import Problem, Run
 from cervello_tui.domain.spend import Usage
-from cervello_tui.domain.text import count, digest, listed
-from cervello_tui.engine import findings, models, recording
+from cervello_tui.domain.text import count, listed
+from cervello_tui.engine import findings, models, recording, turns
 from cervello_tui.engine.core import Engine
 from cervello_tui.engine.review.static_checks import run_checks
 from cervello_tui.git.endpoints import DEEPEN, lacks_parent
@@ -78,7 +78,9 @@ async def review(
     if not (name and reviewer and checkpoint.included):
         return _report(engine, checkpoint, done, None)
     run = Run(checkpoint.id, reviewer, settings={"strategy": engine.strategy, "seed": seed, **signed})
-    async with _alone(engine, run, tell):
+    # A hook that starts while the workbench reviews the same change waits for that result, and pays nothing.
+    waiting = partial(tell, Progress(run.reviewer, 0, 0, "Waiting for the same review in another process"))
+    async with turns.alone(engine, "review", run.checkpoint, run.reviewer, run.settings["seed"], on_wait=waiting):
         result = await _by_model(engine, checkpoint, name, run, remarks, fresh, seed, tell)
     return _report(engine, checkpoint, [*done, result.run], result)
 
@@ -191,25 +193,6 @@ async def _by_model(
         problem = Problem(str(error), tuple(file.path for file in checkpoint.included))
         return _ModelResult(replace(run, outcome="failed", problems=(problem,)), stopped=ModelError(str(error)))
     return _ModelResult(work.run, work.paid, work.raised if fresh else None, model.stopped)
-
-
-@asynccontextmanager
-async def _alone(engine: Engine, run: Run, tell: Callable[[Progress], object]) -> AsyncIterator[None]:
-    """A hook that starts while the workbench reviews the same change waits for that result, and pays nothing."""
-    folder = engine.store.directory / "locks"
-    folder.mkdir(exist_ok=True)
-    # Three digits bound the number of files. Two reviews that share one merely take turns.
-    with (folder / digest(run.checkpoint, run.reviewer, run.settings["seed"])[:3]).open("w") as lock:
-        waited = False
-        while True:
-            with suppress(BlockingIOError):
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            if not waited:
-                tell(Progress(run.reviewer, 0, 0, "Waiting for the same review in another process"))
-            waited = True
-            await asyncio.sleep(0.1)
-        yield
 
 
 def _report(engine: Engine, checkpoint: Checkpoint, done: list[Run], result: _ModelResult | None) -> Report:
