@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from cervello_tui.domain.change import FileChange
 from cervello_tui.syntax.highlight import highlighter
 from cervello_tui.syntax.sections import SECTION_LINES, section_around
+from cervello_tui.tui.diff.colours import Colours
 from cervello_tui.tui.diff.layout import FileLayout
 from cervello_tui.tui.palette import DARK
 from cervello_tui.tui.triage.actions import TRIAGE_ACTIONS
@@ -135,6 +136,17 @@ async def test_a_screen_of_many_small_files_is_coloured_and_then_rests(project):
             return len(words) > 50 and all(word.style.color == DARK.purple.color for word in words)
 
         await ui.until(coloured)
+
+
+def test_a_slow_file_that_was_only_passed_is_never_read(project):
+    project.write({f"{number}.lua": "while 1 do end\n" for number in range(10)})
+    layouts, asked = [FileLayout(file, 3, (), False) for file in project.capture().files], []
+    colours = Colours(lambda read, fill: asked.append((read, fill)))
+    assert not any(colours.of(layout, 0, DARK) for layout in layouts)
+    for read, fill in asked:
+        read(), fill()
+        colours.of(layouts[-1], 0, DARK)
+    assert len(asked) == 3 and colours.of(layouts[-1], 0, DARK)
 
 
 async def test_the_mouse_selects_and_opens_gaps(change):

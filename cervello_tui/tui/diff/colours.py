@@ -14,6 +14,12 @@ from cervello_tui.tui.palette import Palette
 
 #: Lines that are coloured together. They never straddle two sections.
 _CHUNK = SECTION_LINES // 16
+#: Slow files that are read at once. Others ask again at the next repaint, so none is read once it is out of view.
+READERS = 2
+
+
+class _BusyError(Exception):
+    """Keeps a chunk that cannot be had yet out of the cache."""
 
 
 class Colours:
@@ -32,7 +38,10 @@ class Colours:
         diff, styles = layout.diff, _styles(palette)
         old = diff.kinds[row] == "-"
         line = (diff.old_numbers if old else diff.new_numbers)[row] - 1
-        chunk = self._chunk(layout.file, "old" if old else "new", line - line % _CHUNK)
+        try:
+            chunk = self._chunk(layout.file, "old" if old else "new", line - line % _CHUNK)
+        except _BusyError:
+            return []
         return [(start, stop, styles[token]) for start, stop, token in chunk.get(line, ())]
 
     def _new_chunk(self, file: FileChange, side: Side, first: int) -> dict[int, list[Span]]:
@@ -48,6 +57,8 @@ class Colours:
             fill()
         elif reader in self._waiting:
             self._waiting[reader].append(fill)
+        elif len(self._waiting) >= READERS:
+            raise _BusyError
         else:
             self._waiting[reader] = [fill]
             self._later(partial(reader.spans, range(1)), partial(self._fill_waiting, reader))

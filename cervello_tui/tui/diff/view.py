@@ -19,7 +19,7 @@ from cervello_tui.domain.change import Checkpoint, FileChange
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Location
 from cervello_tui.tui.canvas import Canvas, Part, line
-from cervello_tui.tui.diff.colours import Colours
+from cervello_tui.tui.diff.colours import READERS, Colours
 from cervello_tui.tui.diff.document import START, Document, Place
 from cervello_tui.tui.diff.layout import FileLayout, Row
 from cervello_tui.tui.diff.painter import Painter, file_counts, file_title
@@ -31,7 +31,7 @@ _MARGIN = 3
 #: Long enough for the frame to reach the terminal first.
 _AHEAD_SECONDS = 0.015
 #: Each further thread that colours would slow the keys, and keep a heap as big as its biggest syntax tree.
-_READERS = ThreadPoolExecutor(2)
+_THREADS = ThreadPoolExecutor(READERS)
 
 
 class Marker(NamedTuple):
@@ -283,11 +283,11 @@ class DiffView(Canvas):
 
     def _colour_later(self, read: Callable[[], object], fill: Callable[[], None]) -> None:
         def done(_: object) -> None:
-            fill()
             self._painted.cache_clear()
             self.repaint()
+            fill()
 
-        self.workbench.background.run(lambda: asyncio.get_running_loop().run_in_executor(_READERS, read), done)
+        self.workbench.background.run(lambda: asyncio.get_running_loop().run_in_executor(_THREADS, read), done, done)
 
     # The mouse
 
