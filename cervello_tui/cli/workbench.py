@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 _FOR_THE_FIRST_PAINT = (
-    "textual.drivers.linux_driver",
     "textual.widgets._toast",
     "textual.widgets._tooltip",
     "tree_sitter",
@@ -48,10 +47,12 @@ def open_workbench(
     # Textual paints on a timer; at its default of 60 a second, a key can wait a whole frame before work on it starts.
     os.environ.setdefault("TEXTUAL_FPS", "500")
     # For this long after an Escape, the next key would be taken for part of it.
-    os.environ.setdefault("ESCDELAY", "15")
+    os.environ.setdefault("ESCDELAY", "25")
+    from cervello_tui.tui import escape_key
     from cervello_tui.tui.actions import unknown_ids
     from cervello_tui.tui.app import Workbench
 
+    escape_key.install()
     # The child is usually the slower one, so load what the first paint would otherwise wait for.
     for module in _FOR_THE_FIRST_PAINT:
         import_module(module)

@@ -1,4 +1,5 @@
 import gc
+import os
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from textual import events
 from textual.strip import Strip
 
 from cervello_tui.tui.actions import EVERYWHERE, TABS, tab_class, unknown_ids
+from cervello_tui.tui.escape_key import PromptParser
 from cervello_tui.tui.palette import DARK, LIGHT
 from cervello_tui.tui.triage.tools import editor_command
 from tests.support.workbench import workbench
@@ -123,3 +125,13 @@ async def test_at_80_by_24_the_panes_stack(change):
 )
 def test_editor_commands(editor, expected):
     assert editor_command(editor, Path("/a b.py"), 7) == expected
+
+
+@pytest.mark.parametrize(("rest", "keys"), [("", ["escape"]), ("[A", ["up"])])
+def test_escape_is_a_key_of_its_own_unless_a_sequence_follows_at_once(rest, keys):
+    parser = PromptParser()
+    parser.descriptor, writing = os.pipe()
+    os.write(writing, rest.encode())
+    read = [*parser.feed("\x1b"), *(parser.feed(rest) if rest else ()), *parser.tick()]
+    os.close(writing), os.close(parser.descriptor)
+    assert [event.key for event in read] == keys
