@@ -159,3 +159,28 @@ async def test_undo_first_shows_a_finding_that_is_no_longer_listed(change):
         assert change.verdicts()["alpha"] == "real" and selected(ui) == "alpha"
         await ui.press("z")
         assert change.verdicts()["alpha"] is None
+
+
+async def test_no_label_lands_on_the_neighbour_of_a_finding_that_has_gone(change):
+    async with workbench(change) as ui:
+        await ui.press("J")
+        change.write({"a.py": (change.root / "a.py").read_text().replace("'eighty'", "8")})
+        await ui.press("ctrl+r")
+        assert "No longer on this change: beta" in ui.text()
+        assert (selected(ui), str(ui.app.triage.diff.location)) == ("gamma", "b.py:2")
+
+        change.raise_findings(claim("a.py", 9, "newcomer"))
+        await ui.until("No longer on this change: gamma")
+        await ui.press("r")
+        assert "No finding is selected" in ui.text()
+    assert not any(change.verdicts().values())
+
+
+async def test_an_unlabelled_finding_s_sign_shows_over_a_labelled_one_s(change):
+    change.raise_findings(claim("a.py", 10, "twin"), reviewer="other")
+    async with workbench(change) as ui:
+        signs = []
+        for _ in range(2):
+            await ui.press("r", "g")
+            signs.append(next(row[0] for row in ui.text().split("\n") if "'ten'" in row))
+        assert signs == ["●", "✓"]

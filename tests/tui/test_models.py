@@ -112,3 +112,10 @@ async def test_verifying_with_a_test_of_one_s_own(project, needs):
         await ui.press("v", *"../test_double.py", "enter")
         await ui.until("verified triples")
         assert "Evidence: test" in ui.text()
+
+
+async def test_findings_that_were_labelled_first_get_their_prelabels_at_the_next_launch(change, model_server):
+    async with workbench(change) as ui:
+        await ui.press("r", "f")
+    async with workbench(change, labeler="ollama:tiny") as ui:
+        await ui.until(lambda: prelabels(change) == {"alpha", "beta", "gamma"})

@@ -26,7 +26,9 @@ class Prelabeler(Member):
         self._job: Future[None] | None = None
         self._wanted: list[Finding] = []
         #: Labelled before their pre-labels were ready. Without those, agreement would leave the quick decisions out.
-        self._overtaken: list[Finding] = []
+        self._overtaken: dict[str, Finding] = {}
+        #: The list that was last searched for those.
+        self._searched: list[Finding] | None = None
         #: Alarms that are done or have failed since the last start.
         self._tried: set[str] = set()
         self._failures = 0
@@ -36,19 +38,23 @@ class Prelabeler(Member):
             self._job.cancel()
         self._name, self._job, self._paused = self.tab.crew.picker.usable("labeler"), None, False
         self._tried, self._failures, self.error = set(), 0, ""
+        self._searched = None
         self.nudge()
 
     def also(self, finding: Finding) -> None:
         if self._name:
-            self._overtaken.append(finding)
+            self._overtaken[finding.alarm] = finding
 
     def nudge(self) -> None:
         """The owner has moved, or there are new findings."""
         worklist, wanted = self.tab.worklist, []
         if self._name and not self._paused:
             ahead = islice((row for number in worklist.onward() if not (row := worklist.rows[number]).label), AHEAD)
-            self._overtaken = list(filter(self._needs, self._overtaken))
-            wanted = list(filter(self._needs, chain(ahead, self._overtaken)))
+            if worklist.rows is not self._searched and not self.tab.elsewhere:
+                self._searched = worklist.rows
+                self._overtaken |= {row.alarm: row for row in worklist.rows if row.label and self._needs(row)}
+            behind = islice(filter(self._needs, reversed(self._overtaken.values())), AHEAD)
+            wanted = list(chain(filter(self._needs, ahead), behind))
         if wanted != self._wanted:
             self._wanted = wanted
             self.workbench.background.run(self.in_worker(jobs.want, None, wanted))
@@ -62,6 +68,7 @@ class Prelabeler(Member):
 
     def _answered(self, alarm: str, error: str) -> None:
         self._tried.add(alarm)
+        self._overtaken.pop(alarm, None)
         if error:
             self._failures += 1
             if not self.error:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Finding
+from cervello_tui.domain.reviewer import MISSED
 from cervello_tui.domain.revision import Revision
 from cervello_tui.engine import backlog, changes, findings, watching
 from cervello_tui.tui.canvas import Part
@@ -104,6 +105,8 @@ class Source(Member):
         self._loading = False
         if load is self._load:
             self._revision = revision
+            # With a finding selected, a label key may already be on its way, so no other may take the selection.
+            self.workbench.key_pressed |= self.tab.worklist.selected is not None
             self._take(found)
         # A label may have been given while they were loading.
         self.catch_up()
@@ -114,7 +117,10 @@ class Source(Member):
 
     def _take(self, found: Sequence[Finding]) -> None:
         worklist = self.tab.worklist
+        was = worklist.selected
         worklist.load(found)
+        if was and worklist.index is None and was.reviewer != MISSED:
+            self.workbench.say(f"No longer on this change: {was.title}")
         first = worklist.index is None and not self.workbench.key_pressed
         if first:
             worklist.index = worklist.next_unlabelled()

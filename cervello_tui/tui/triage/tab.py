@@ -112,6 +112,7 @@ class TriageTab(Tab):
 
     def open_change(self, spec: ChangeSpec) -> None:
         """Show another change, and review it."""
+        self.workbench.key_pressed = False
         self.crew.reviews.open_and_review(spec)
 
     # Keeping the panes in step
@@ -223,7 +224,7 @@ class TriageTab(Tab):
         shown, palette = self.diff.checkpoint, self.palette
         listed = (self.worklist.rows[number] for number in self.worklist.by_path.get(path, ()))
         here = (finding for finding in listed if not self.elsewhere or (shown and finding.checkpoint == shown.id))
-        return [rows.marker(finding, palette) for finding in here]
+        return [rows.marker(finding, palette) for finding in sorted(here, key=lambda one: bool(one.label))]
 
     def _finding_row(self, finding: Finding, width: int) -> RowParts:
         return rows.list_row(finding, width, self.palette, self.engine.owner)
@@ -236,10 +237,10 @@ class TriageTab(Tab):
     # Actions that need no store
 
     def action_next_finding(self) -> None:
-        self.select(0 if self.worklist.index is None else self.worklist.index + 1)
+        self.select(self.worklist.vacated if self.worklist.index is None else self.worklist.index + 1)
 
     def action_previous_finding(self) -> None:
-        self.select((self.worklist.index or 0) - 1)
+        self.select((self.worklist.vacated if self.worklist.index is None else self.worklist.index) - 1)
 
     def action_detail_down(self) -> None:
         self.detail.scroll_pages(1)

@@ -31,6 +31,8 @@ class Worklist:
         self.all: dict[Key, Finding] = {}
         self.rows: list[Finding] = []
         self.index: int | None = None
+        #: The row that the selection last had, where its finding has gone.
+        self.vacated = 0
         #: Values of one facet are alternatives; facets narrow each other.
         self.filters: dict[str, set[str]] = {}
         self.show_hidden = False
@@ -52,12 +54,17 @@ class Worklist:
         return key_of(self.selected) if self.selected else None
 
     def load(self, findings: Sequence[Finding]) -> None:
-        """Replace the findings. The selected one stays selected, and listed, for as long as it exists."""
+        """Replace the findings. The selected one stays selected, and listed, for as long as it exists.
+
+        No other takes its place, since the next label would land on a finding that the owner has not read.
+        """
         self.all = {key_of(finding): finding for finding in findings}
         self.raised = Counter(finding.label for finding in self.all.values() if _counts(finding))
         self.by_alarm = defaultdict(list)
         for key in self.all:
             self.by_alarm[key[0]].append(key)
+        if self.index is not None and self._selected_key not in self.all:
+            self.vacated, self.index = self.index, None
         self.apply_filters(keep=self._selected_key)
 
     def apply_filters(self, keep: Key | None = None) -> None:
@@ -96,7 +103,7 @@ class Worklist:
 
     def onward(self) -> Iterator[int]:
         """Row numbers from the selection to the end, then from the start."""
-        start = self.index or 0
+        start = min(self.vacated, len(self.rows)) if self.index is None else self.index
         return chain(range(start, len(self.rows)), range(start))
 
     def next_unlabelled(self) -> int | None:
