@@ -168,6 +168,9 @@ def test_a_name_is_followed_down_its_own_side_of_a_diff():
     "text",
     [
         'check_password("hunter2hunter2x")',
+        'setup_auth("ldap-server1")',
+        "const { token, value: amount18dec } = props",
+        "password: !include creds/db1.yaml\n",
         "  - value: build1234x\n    name: RELEASE\n",
         "  - name: RELEASE\n    value: build1234x\n  - name: DB_PASSWORD\n",
         "   - name: RELEASE\n     value: build1234x\n+  - name: DB_PASSWORD\n",

@@ -43,20 +43,23 @@ _TO_SECOND_NAME = rb"""
 #: The same pair, written the other way round.
 _VALUE_FIRST = rb"""value(?<=[ {"']value)(?=["']?: )"""
 _NAMED_AFTER = rb"""["']? : [^\r\n,]{1,4000}+ ,? ~ ["']? name ["']? : [ ] ["']? (?P<name> [\w.-]{1,100}+ )"""
-_TO_STRING = rb"""
+#: An anchor, or a tag of YAML's own. A custom tag, such as `!include`, takes a reference.
+_YAML_MARKS = rb" (?: (?:&|!!)\S{1,40}[ ] ){0,2} "
+_TO_STRING = (
+    rb"""
     ["'\])]{0,2} (?:
         [ \t]{0,40} (?: (?: :[ \t]{0,8} [\w.&\[\]| ]{1,40} )? ={1,3} | := | => | : )  # an assignment or comparison
       | (?<=["']) , ~ (?: default[ ]?[=:] | (?P<is_argument>) )                       # the fallback of a look-up
       | ~ (?: or\b | \|\| | \?\? | \?: | \.unwrap_or\( )
       | (?P<is_call> (?=\() )
-    ) ~ (?: [&!]\S{1,40}[ ] ){0,2} (?: \( ~ )? (?: ["'] (?i:bearer|basic|token) [ ]["'] ~ (?: \+ ~ )? )?
+    ) ~ %s (?: \( ~ )? (?: ["'] (?i:bearer|basic|token) [ ]["'] ~ (?: \+ ~ )? )?
 """
+    % _YAML_MARKS
+)
 _STRING = rb"""[bru]? (?P<quote>["'`]) %s (?P<value>[^\s"'`]{1,4000}+) (?P=quote)""" % _SCHEME
 #: A long string is written in pieces, side by side or added up. A string before `:` or `=` is the next name.
 _NEXT_STRING = rb"~ (?: \+ ~ )?" + _STRING + rb"(?! [ ]*[:=] )"
-_TO_BARE = (
-    rb"""["']? (?P<sign> :- | = | [ \t]{0,40}[:=][ \t]{0,40} | > | [ ] ) (?: (?<=:[ ]) (?:[&!]\S{1,40}[ ]){1,2} )?"""
-)
+_TO_BARE = rb"""["']? (?P<sign> :- | = | [ \t]{0,40}[:=][ \t]{0,40} | > | [ ] )""" + _YAML_MARKS
 _LONG_WORD = rb"[\w+/=-]{20,200}+ (?![\w(.\[])"
 #: What opens unquoted lines of text.
 _TO_LINES = (
@@ -114,6 +117,8 @@ def named_secrets(data: bytes) -> list[Span]:
     """The start and end of each, in order. None crosses a line's end, but two may overlap."""
     spans = {match.span(1) for match in re.finditer(_BEARER, data) if is_mixed(match[1])}
     for name in chain(_names(data), _values_before_names(data)):
+        if data.startswith(b",", name.end) and not name.follows(rb"\bname: ?[\w.-]*"):
+            continue
         if second := name.match(_TO_SECOND_NAME, name.end):
             name = name._replace(end=second.end(), is_paired=True)
         spans.update(_in_strings(name) or _in_lines(name) or _in_word(name))
@@ -149,7 +154,7 @@ def _in_strings(name: _Name) -> list[Span]:
     # A look-up's fallback is its last argument. A list of field names goes on.
     if first["is_argument"] is not None and not name.match(rb",? ~ \)", pieces[-1].end()):
         return []
-    if first["is_call"] is not None and not name.follows(rb"\b(?:[Ss]et|[Ww]ith)\w*"):
+    if first["is_call"] is not None and not name.follows(rb"\b(?:[Ss]et|[Ww]ith)(?:[_A-Z]\w*)?"):
         return []
     return _if_secret(name, pieces, is_text=True)
 

@@ -58,12 +58,8 @@ async def run_checks(
             yield Checked(last, [finding for finding in stored if finding.reviewer == check.reviewer], reused=True)
         elif check.paths:
             run = Run(checkpoint.id, check.reviewer, settings={"version": check.version})
-            # A check that fails at every launch leaves one run, and so do several reviews at once.
-            if last and last.outcome == "failed":
-                run = replace(run, id=last.id)
-            elif not fresh:
-                run = replace(run, id=digest(checkpoint.id, check.reviewer, check.version))
-            yield await _run(check, run)
+            # A check that fails at every launch leaves one failed run, not one for each.
+            yield await _run(check, replace(run, id=last.id) if last and last.outcome == "failed" else run)
 
 
 def _checks(engine: Engine, checkpoint: Checkpoint, users: bool) -> list[_Check]:
