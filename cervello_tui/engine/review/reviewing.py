@@ -66,15 +66,16 @@ async def review(
     signed = {"by": by} if by else {}
     done: list[Run] = []
     remarks: list[Claim] = []
-    async for run, claims, reused in run_checks(engine, checkpoint, fresh=fresh, users=static):
-        if run.reviewer != SECRETS:
-            remarks += claims
-        if static:
-            if not reused:
-                run = replace(run, settings=run.settings | signed)
-                recording.record(engine, checkpoint, run, claims)
-                tell(Progress(run.reviewer, 0, 0, f"{run.reviewer}: {run.outcome}"))
-            done.append(run)
+    async with turns.alone(engine, "checks", checkpoint.id):
+        async for run, claims, reused in run_checks(engine, checkpoint, fresh=fresh, users=static):
+            if run.reviewer != SECRETS:
+                remarks += claims
+            if static:
+                if not reused:
+                    run = replace(run, settings=run.settings | signed)
+                    recording.record(engine, checkpoint, run, claims)
+                    tell(Progress(run.reviewer, 0, 0, f"{run.reviewer}: {run.outcome}"))
+                done.append(run)
     if not (name and reviewer and checkpoint.included):
         return _report(engine, checkpoint, done, None)
     run = Run(checkpoint.id, reviewer, settings={"strategy": engine.strategy, "seed": seed, **signed})
