@@ -38,10 +38,13 @@ def record(engine: Engine, checkpoint: Checkpoint, run: Run, claims: Sequence[Cl
     new_pins = {pin.finding: pin for pin in carrier.pin(new)}
     given = set(taken)
     alarms = _inherited(engine, carrier, new, new_pins.values(), given)
-    for finding in new:
-        if finding.id not in alarms and (name := _alarm_name(finding, new_pins[finding.id])) not in given:
+    names = {one.id: _alarm_name(one, new_pins[one.id]) for one in new if one.id not in alarms}
+    # An alarm that has a pin here was weighed above, and may stand somewhere else by now.
+    given |= pins.pinned_alarms(store, names.values())
+    for id, name in names.items():
+        if name not in given:
             given.add(name)
-            alarms[finding.id] = name
+            alarms[id] = name
     earlier = carrier.earlier(run.reviewer)
     raised_again = {*taken, *alarms.values()}
     passed = _read_past(engine, carrier, run, [pin for pin in earlier if pin.alarm not in raised_again])
@@ -77,7 +80,7 @@ def _alarm_name(finding: Finding, pin: Pin) -> str:
     if not pin.anchor.length:
         return finding.id
     said = finding.reviewer, finding.category, finding.rule, finding.title, finding.explanation
-    return digest(finding.location.path, *pin.anchor, *said)
+    return digest(finding.location.path, *pin.anchor._replace(alone=False), *said)
 
 
 def _inherited(

@@ -5,9 +5,12 @@ from typing import Any
 from peewee import SQL, fn
 
 from cervello_tui.domain.reviewer import MISSED
+from cervello_tui.store.checkpoints import CHECKPOINT
 from cervello_tui.store.database import Store
 from cervello_tui.store.findings import FINDING
 from cervello_tui.store.labels import LABEL
+
+_ABOVE_ANY_SEQ = 1 << 48
 
 
 def _unlabelled() -> Any:
@@ -28,8 +31,9 @@ def counts(store: Store) -> dict[str, tuple[int, int]]:
 
 
 def unlabelled_ids(store: Store, limit: int) -> list[str]:
-    """The latest record of each unlabelled finding, newest first."""
-    newest = fn.MAX(FINDING.c.seq)
+    """The latest record of each unlabelled finding, newest first. Those whose code is not stored come last."""
+    has_code = fn.EXISTS(CHECKPOINT.select(SQL("1")).where(CHECKPOINT.c.id == FINDING.c.checkpoint))
+    newest = fn.MAX(FINDING.c.seq + has_code * _ABOVE_ANY_SEQ)
     query = FINDING.select(FINDING.c.id, newest).where((FINDING.c.reviewer != MISSED) & _unlabelled())
     return [
         id

@@ -69,6 +69,12 @@ def of_findings(store: Store, ids: Iterable[str]) -> list[Pin]:
     return _select(store, among(PIN.c.finding, ids))
 
 
+def pinned_alarms(store: Store, alarms: Iterable[str]) -> set[str]:
+    """Those of them that have a pin."""
+    query = FINDING.select(FINDING.c.alarm).join(PIN, on=PIN.c.finding == FINDING.c.id)
+    return {alarm for (alarm,) in store.rows(query.where(among(FINDING.c.alarm, alarms)))}
+
+
 def unpinned(store: Store, checkpoint: str) -> list[str]:
     """The checkpoint's findings that came from a label file, and have not yet met their code."""
     pinned = fn.EXISTS(PIN.select(SQL("1")).where(PIN.c.finding == FINDING.c.id))

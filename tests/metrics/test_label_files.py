@@ -12,7 +12,7 @@ from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Evidence, Location
 from cervello_tui.domain.label import FIRST_DATE, VERDICTS, Label
 from cervello_tui.domain.label_file import new_labels
-from cervello_tui.engine import changes, label_files, labelling, metrics
+from cervello_tui.engine import backlog, changes, label_files, labelling, metrics
 from cervello_tui.exporters.labels import without_code
 from cervello_tui.importers.labels import read
 from cervello_tui.store import findings, labels
@@ -363,3 +363,22 @@ def test_a_label_that_is_added_to_a_line_without_a_time_is_its_latest(empty, fil
     fields["labels"].append(owner("false_positive"))
     assert [take(empty, file, fields).new_labels for _ in range(2)] == [1, 0]
     assert findings.select(empty.store)[0].label == "false_positive"
+
+
+def test_a_label_stays_with_its_file_when_a_copy_takes_the_old_name(project):
+    code = f"{CODE}\nrefund(total)\n"
+    project.commit({"base.txt": "x\n"})
+    project.write({"a.py": code})
+    labelling.label(project.engine(), *project.raise_findings(claim("a.py", 2)), "real")
+    project.write({"a.py": None, "b.py": code})
+    project.raise_findings(claim("b.py", 2))
+    project.write({"a.py": code})
+    project.raise_findings(claim("a.py", 2))
+    listed = project.json("findings")["findings"]
+    assert [(one["location"]["path"], one["label"]) for one in listed] == [("a.py", None), ("b.py", "real")]
+
+
+def test_the_queue_shows_the_record_whose_code_is_here(project, raised, file):
+    theirs = line(alarm=raised[0].alarm, reviewer="tool", change="elsewhere")
+    take(project.engine(), file, theirs)
+    assert set(backlog.unlabelled_ids(project.engine())) == {finding.id for finding in raised}
