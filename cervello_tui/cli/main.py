@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -36,6 +37,14 @@ COMMANDS = {
     "doctor": ("doctor", "Say what works on this machine, and how to mend the rest."),
 }
 _CHOOSING = "To choose a change, use --commit REV or --base REF."
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, UnicodeEncodeError) and error.encoding == "utf-8":
+        return f"`{error.object[:100]}` is not UTF-8 text."
+    return explained(error)
 
 
 class LazyGroup(click.Group):
@@ -79,12 +88,8 @@ class LazyGroup(click.Group):
         except Exception as error:
             from cervello_tui.cli.output import tell
 
-            if isinstance(error, OSError) and error.filename:
-                tell(f"cervello: {error.filename}: {error.strerror}")
-            elif isinstance(error, UnicodeEncodeError) and error.encoding == "utf-8":
-                tell(f"cervello: `{error.object[:100]}` is not UTF-8 text.")
-            else:
-                tell(f"cervello: {explained(error)}")
+            with suppress(BrokenPipeError):
+                tell(f"cervello: {_cause(error)}")
             ctx.exit(2)
         except KeyboardInterrupt:
             click.echo("cervello: interrupted. Finished work is stored.", err=True)

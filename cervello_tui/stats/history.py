@@ -134,9 +134,9 @@ class History:
 
     @cached_property
     def repeats(self) -> dict[tuple[str, str], set[str]]:
-        """For a checkpoint and a reviewer, the other checkpoints on which it first raised some of the same findings."""
+        """For a checkpoint and a reviewer, the other checkpoints on which it first raised the same real findings."""
         found = defaultdict(set)
-        for record in self.records:
+        for record in (record for record in self.records if record.verdict == "real"):
             if (first := self.raised[record.reviewer][record.alarm].checkpoint) != record.checkpoint:
                 found[record.checkpoint, record.reviewer].add(first)
         return dict(found)

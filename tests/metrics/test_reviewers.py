@@ -149,6 +149,7 @@ def test_a_reused_answer_looks_neither_free_nor_wasted():
         *(change("c1", run("1", dollars=5, at=EARLY)), line("real", run="1", alarm="x")),
         *(change("c2", run("2", dollars=0.5, at=LATE)), line("real", run="2", alarm="x", change="c2")),
         *(change("c3", run("3", dollars=1, at=LATE)), line("real", run="3", change="c3")),
+        *(line("false_positive", run="1", alarm="y"), line("false_positive", run="3", alarm="y", change="c3")),
     )
     labelled, open_ = (reviewers(*lines, last)["a"].cost for last in (line("unsure", run="1"), line(run="1")))
     assert [(cost.spent, cost.real) for cost in (labelled, open_)] == [(6.5, 2), (1, 1)]

@@ -1,5 +1,7 @@
 import pytest
 
+from cervello_tui.domain.label import Label
+from cervello_tui.store import labels
 from tests.support.model_server import finding
 from tests.support.project import claim
 from tests.support.workbench import workbench
@@ -117,5 +119,7 @@ async def test_verifying_with_a_test_of_one_s_own(project, needs):
 async def test_findings_that_were_labelled_first_get_their_prelabels_at_the_next_launch(change, model_server):
     async with workbench(change) as ui:
         await ui.press("r", "f")
+    labels.add_label(change.engine().store, change.found[2].alarm, Label("teammate@example.com", "owner", "real"))
     async with workbench(change, labeler="ollama:tiny") as ui:
-        await ui.until(lambda: prelabels(change) == {"alpha", "beta", "gamma"})
+        await ui.until("◆ ready")
+    assert prelabels(change) == {"alpha", "beta"}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Finding
+from cervello_tui.engine import labelling
 from cervello_tui.engine.worker import jobs
 from cervello_tui.tui.canvas import Part
 from cervello_tui.tui.palette import BOLD
@@ -52,7 +53,8 @@ class Prelabeler(Member):
             ahead = islice((row for number in worklist.onward() if not (row := worklist.rows[number]).label), AHEAD)
             if worklist.rows is not self._searched and not self.tab.elsewhere:
                 self._searched = worklist.rows
-                self._overtaken |= {row.alarm: row for row in worklist.rows if row.label and self._needs(row)}
+                own = (row for row in worklist.rows if row.labels and labelling.own_label(self.engine, row))
+                self._overtaken |= {row.alarm: row for row in own if self._needs(row)}
             behind = islice(filter(self._needs, reversed(self._overtaken.values())), AHEAD)
             wanted = list(chain(filter(self._needs, ahead), behind))
         if wanted != self._wanted:
