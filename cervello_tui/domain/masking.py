@@ -31,7 +31,7 @@ _PRIVATE_KEY = rb"(?s)(-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----)((?
 _BASE64_RUN = rb"(?<!\\)[A-Za-z0-9/](?:[A-Za-z0-9+/]{19,}=*|[A-Za-z0-9+/]{0,18}=+(?=[\r\n\\]))"
 #: Shapes that are often a secret. They are masked, but are not sure enough to be raised as findings.
 _WEB_TOKEN = rb"eyJ(?<![\w-]eyJ)[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}"
-_URL_PASSWORD = rb"(://(?!\[masked)[^\s/:@\"']{0,100}:)(?![$%{<\[])[^\s/@\"']{3,200}@"
+_URL_PASSWORD = rb"(://(?!\[masked)[^\s/:@\"']{0,100}:)(?![$%{<\[])([^\s/@\"']{3,200})@"
 _MARKER = r"\[masked:([a-z-]+):([0-9a-f]{6})\]"
 
 
@@ -55,6 +55,12 @@ def mask_keys(data: bytes) -> bytes:
     for kind, pattern in _KEYS:
         data = re.sub(pattern, partial(_marker, kind), data)
     return re.sub(_PRIVATE_KEY, _mask_private_key, data)
+
+
+def shapeless_secrets(data: bytes) -> set[bytes]:
+    """What `mask` knows only by its place, and so would miss anywhere else."""
+    named = {data[start:end] for start, end in named_secrets(data)}
+    return {value for value in named | {url[2] for url in re.finditer(_URL_PASSWORD, data)} if len(value) >= 6}
 
 
 def mask_text(text: str) -> str:

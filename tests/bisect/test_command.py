@@ -141,6 +141,23 @@ def test_hypotheses_come_from_the_diff_and_the_output_without_secrets(project, m
     assert report(project, "--resume")["hypotheses"] == result["hypotheses"]
 
 
+def test_output_reaches_the_model_without_what_only_its_files_mark_as_secret(project, model_server, monkeypatch):
+    model_server.answer = {"hypotheses": [{"cause": "c", "evidence": "e", "experiment": "x"}]}
+    monkeypatch.setenv("DEPLOY_TOKEN", "CANARY1in2env")
+    files = {
+        ".cervello.toml": 'exclude = ["private/"]',
+        ".gitignore": ".env",
+        "private/rates.py": "rate = CANARY_formula(x)\nreturn the_total\n",
+        "app.py": 'password = "CANARY2in3code"\nreturn the_total\n',
+    }
+    regression(project, more=lambda _: files)
+    project.write({".env": "PIN='CANARY of words'\n"})
+    printing = ". ./.env; echo got $PIN $DEPLOY_TOKEN; cut -d'\"' -f2 app.py; sed 's/^/>   /' private/rates.py"
+    report(project, "v1", "--with", ".env", "--model", "ollama:tiny", "--", f"{printing}; {CHECK}")
+    (call,) = model_server.calls
+    assert "got [masked] [masked]\n[masked]\nreturn the_total\n[excluded]\n>   return the_total" in call.prompt
+
+
 def test_a_remembered_remote_model_gets_nothing_without_consent(project, model_server, user_config):
     regression(project)
     user_config.write_text('model = "anthropic:claude-haiku-5-5"')
