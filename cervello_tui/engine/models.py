@@ -10,7 +10,7 @@ from cervello_tui.config import MAX_CONFIG_BYTES, config_path, data_directory
 from cervello_tui.domain.change import Checkpoint
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.masking import mask
-from cervello_tui.domain.text import decode
+from cervello_tui.domain.text import decode, digest
 from cervello_tui.engine.core import Engine
 from cervello_tui.providers.names import ANTHROPIC_MODELS, NONE, canonical, destination
 from cervello_tui.store import settings
@@ -75,13 +75,20 @@ def needs_consent(engine: Engine, name: str) -> bool:
 def consent(engine: Engine, name: str) -> None:
     """Record the user's agreement. It lapses if the model's prompts would go to another host."""
     if model := canonical(name):
-        settings.put(engine.store, f"consent {model}", destination(model) or "")
+        settings.put(engine.store, _consent_key(engine, model), destination(model) or "")
 
 
 def agreed(engine: Engine, name: str) -> bool:
     """Whether the user has named this model for this command, or consented to it in this repository."""
     named = [canonical(choice) for choice in (engine.choices.model, engine.choices.labeler) if choice]
-    return name in named or settings.get(engine.store, f"consent {name}") == (destination(name) or "")
+    return name in named or settings.get(engine.store, _consent_key(engine, name)) == (destination(name) or "")
+
+
+def _consent_key(engine: Engine, model: str) -> str:
+    """A store that `CERVELLO_STORE` has moved may serve several repositories."""
+    repo = engine.repository
+    is_moved = repo and not engine.store_directory.is_relative_to(repo.common_dir)
+    return f"consent {model} in {digest(str(repo.common_dir))}" if repo and is_moved else f"consent {model}"
 
 
 def require_consent(engine: Engine, name: str) -> None:

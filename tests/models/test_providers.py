@@ -193,6 +193,13 @@ def test_the_order_of_choices(project, tmp_path, user_config):
     assert models.chosen(project.engine(model="ollama:flag"), "model") == "ollama:flag"
 
 
+def test_a_shared_store_shares_no_consent(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("CERVELLO_STORE", str(tmp_path / "shared"))
+    models.consent(project.engine(), "anthropic")
+    assert not models.needs_consent(project.engine(), "anthropic")
+    assert models.needs_consent(type(project)(tmp_path / "other").engine(), "anthropic")
+
+
 def test_consent_is_for_one_model_host_and_repository(project, tmp_path, monkeypatch):
     engine = project.engine()
     names = ["ollama:tiny", "ollama:big:120b-cloud", "ollama:big:cloud", "anthropic", "command:x"]
