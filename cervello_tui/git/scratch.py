@@ -1,7 +1,11 @@
 """Scratch clones: the only place where git may write. They borrow the user's objects and never add to them."""
 
 import os
+import re
+import shlex
 import shutil
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from cervello_tui.domain.errors import CervelloError
@@ -48,15 +52,35 @@ class Clones:
 
     def _switch(self, directory: Path, commit: str) -> None:
         own = [f"{name}={self._repo.settings[name]}" for name in _CHECKOUT_SETTINGS if name in self._repo.settings]
-        settings = (*own, "submodule.recurse=false", "core.sparseCheckout=false")
-        # `checkout` exits 0 after a file that it could not write, which would pass for a fault of the commit.
-        run_git(directory, "read-tree", "--reset", "-u", commit, settings=settings)
+        settings = (*own, *self._filters(), "submodule.recurse=false", "core.sparseCheckout=false")
+        try:
+            # `checkout` exits 0 after a file that it could not write, which would pass for a fault of the commit.
+            run_git(directory, "read-tree", "--reset", "-u", commit, settings=settings)
+        except GitError as error:
+            if any(name.endswith(".promisor") for name in self._repo.settings):
+                raise GitError(f"{error}. This is a partial clone: bisect in a whole one.") from None
+            raise
         (directory / ".git/HEAD").write_text(f"{commit}\n")
+
+    def _filters(self) -> Iterator[str]:
+        """The owner's content filters, so that a candidate's files are as their own checkout would have them."""
+        for name, value in self._repo.settings.items():
+            if not name.startswith("filter."):
+                continue
+            # An encrypting filter keeps its key in the repository. LFS finds its files through the borrowed objects.
+            if value and name.endswith((".smudge", ".process")) and not name.startswith("filter.lfs."):
+                root = shlex.quote(str(self._repo.root))
+                value = f"cd {root.replace('%', '%%') if name.endswith('.smudge') else root} && {value}"
+            yield f"{name}={value}"
 
     def _add_submodules(self, directory: Path, owners: Path) -> None:
         """Each submodule that the owner has fetched, at the commit that this one records."""
         if not (directory / ".gitmodules").exists():
             return
+        listed = b""
+        with suppress(GitError):
+            listed = run_git(directory, "config", "-z", "--file=.gitmodules", "--list")
+        named = re.findall(r"submodule\.([^\n\0]+)\.path\n([^\0]*)", os.fsdecode(listed))
         for entry in run_git(directory, "ls-files", "-z", "--stage").split(b"\0"):
             facts, _, path = os.fsdecode(entry).partition("\t")
             if not facts.startswith(SUBMODULE):
@@ -74,3 +98,6 @@ class Clones:
             self._switch(directory / path, commit)
             self._add_submodules(directory / path, owners / path)
             shutil.rmtree(directory / path / ".git")
+            # A script's `git submodule update` would fail on the files that are already there.
+            for name in (name for name, its_path in named if its_path == path):
+                run_git(directory, "config", f"submodule.{name}.update", "none")

@@ -179,8 +179,20 @@ def test_a_submodule_is_at_each_commits_own_version(project, tmp_path):
         project.git("-C", "library", "checkout", "--quiet", version)
         ids.append(project.commit())
     before = every_byte(project.root)
-    assert bisect(project, f"cd library && {CHECK}", good=ids[0]).bisection.first_bad == ids[2]
+    script = f"git submodule update --init --recursive && cd library && {CHECK}"
+    assert bisect(project, script, good=ids[0]).bisection.first_bad == ids[2]
     assert every_byte(project.root) == before
+
+
+def test_a_filter_of_the_repository_s_own_is_applied_with_its_key(project):
+    (project.root / ".git/key").write_text("n-za-m")
+    for step in ("clean", "smudge"):
+        project.git("config", f"filter.turn.{step}", 'tr a-z "$(cat "$(git rev-parse --git-dir)/key")"')
+    good = project.commit({"shop.py": "RATE = 1", ".gitattributes": "fixture filter=turn"})
+    project.commit({"fixture": "plain"})
+    culprit = project.commit({"shop.py": "RATE = 2"})
+    check = f"(test ! -f fixture || grep plain fixture) && {CHECK}"
+    assert bisect(project, check, good=good).bisection.first_bad == culprit
 
 
 def test_a_linked_worktree_of_a_sha256_repository(tmp_path):
