@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from cervello_tui.checkpoint.capture import base_rules
 from cervello_tui.checkpoint.tree import BaseGoneError, Tree
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.domain.finding import Evidence, Finding
@@ -116,7 +117,8 @@ async def judge_candidate(
     """
     test = stored_test(finding)
     bench = await bench_for(engine, finding, timeout)
-    async with laid_out(partial(copy_candidate, engine.repo, directory)) as copy:
+    rules, _ = base_rules(engine.repo, engine.repo.find_commit("HEAD"), engine.config)
+    async with laid_out(partial(copy_candidate, engine.repo, rules, directory)) as copy:
         attempt = await bench.run(copy, test, on_output=on_output)
     verdict, why = compare(attempt, test)
     return Judged(verdict, attempt.exit_code, attempt.output, f"Here {why}.")

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import shutil
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -11,7 +10,7 @@ from cervello_tui.checkpoint.exclusions import Excluder
 from cervello_tui.checkpoint.tree import write_file
 from cervello_tui.config import Rules
 from cervello_tui.domain.generated import VERSION_FILES
-from cervello_tui.domain.masking import mask_text
+from cervello_tui.domain.masking import mask, mask_text
 from cervello_tui.domain.text import decode
 from cervello_tui.git.repository import Repository
 from cervello_tui.sandbox.process import scratch_directory
@@ -31,21 +30,19 @@ async def laid_out(write: Callable[[Path], object]) -> AsyncIterator[Path]:
         yield directory
 
 
-def copy_candidate(repo: Repository, candidate: Path, directory: Path) -> None:
-    """Copy a checkout, less its history, its links and the files that usually hold secrets."""
-    excluder = Excluder(repo, Rules(), ())
-
-    def left_out(folder: str, names: list[str]) -> list[str]:
-        paths = (Path(folder, name) for name in names)
-        return [
-            path.name
-            for path in paths
-            if path.name in _NOT_THE_PROJECT
-            or path.is_symlink()
-            or not (path.is_dir() or (path.is_file() and not excluder.by_name(os.path.relpath(path, candidate), "")))
-        ]
-
-    shutil.copytree(candidate, directory, ignore=left_out, dirs_exist_ok=True)
+def copy_candidate(repo: Repository, rules: Rules, candidate: Path, directory: Path) -> None:
+    """Copy a checkout as a checkpoint would hold it: masked, and less its history and the excluded files."""
+    files: dict[str, Path] = {}
+    for folder, folders, names in os.walk(candidate):
+        folders[:] = [name for name in folders if name not in _NOT_THE_PROJECT]
+        paths = (Path(folder, name) for name in names if name not in _NOT_THE_PROJECT)
+        files |= {str(path.relative_to(candidate)): path for path in paths if path.is_file() and not path.is_symlink()}
+    excluder = Excluder(repo, rules, files)
+    for name, path in files.items():
+        if path.stat().st_size <= excluder.max_bytes and not excluder.by_name(name, ""):
+            content = path.read_bytes()
+            if not excluder.by_content(name, content):
+                write_file(directory, name, mask(content), os.access(path, os.X_OK))
 
 
 def lend_version_files(repo: Repository, directory: Path) -> None:

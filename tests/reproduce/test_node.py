@@ -13,6 +13,7 @@ HEAD = """import { describe, test } from "node:test";
 import assert from "node:assert/strict";
 import { total } from "./src/shop.ts";
 """
+SIBLINGS = "await t.test('a', () => { total([1]) }); await t.test('b', () => assert(total([])))"
 
 
 @pytest.fixture
@@ -29,6 +30,7 @@ def shop(case):
         ("assert(total([1]))", "verification", "Assert inside a `test(...)`"),
         ("test('t', () => assert.equal(total([0]), 0))", "suspected", "ran the cited lines and passed"),
         ("test('a', () => { total([1]) }); test('b', () => assert(total([])))", "suspected", "without running"),
+        (f"test('p', async (t) => {{ {SIBLINGS} }})", "suspected", "without running"),
         ("test('t', () => { total([1]); assert.ok(false) })", "suspected", "whatever the code does"),
         ("test('t', () => { total(null) })", "verification", "TypeError"),
         ("import './missing.js'", "verification", "Cannot find module"),

@@ -6,6 +6,7 @@ import pytest
 from cervello_tui.domain.errors import CervelloError
 from cervello_tui.engine import findings, verifying
 from cervello_tui.sandbox import bubblewrap
+from tests.support.project import claim
 
 MODEL = "ollama:tiny"
 HEAD = "import os, time, unittest, pytest\nfrom shop import name, total\n"
@@ -195,15 +196,25 @@ async def test_refuses_with_the_cure(shop, source, name, words):
         await shop.verify(source, name)
 
 
-async def test_judges_other_versions_for_a_bisect(shop, tmp_path):
+async def test_judges_other_versions_for_a_bisect(shop, tmp_path, user_config):
+    user_config.write_text('exclude = ["private"]')
     engine = shop.project.engine()
     with pytest.raises(CervelloError, match="not verified"):
         await verifying.judge_candidate(engine, shop.finding, tmp_path)
-    await shop.verify(f"{shop.proof}    import os\n    assert not {{'.env', '.git'}} & set(os.listdir())\n")
+    unseen = "    import os\n    assert not {'.env', '.git', 'private'} & set(os.listdir())\n"
+    await shop.verify(f"{shop.proof}{unseen}    assert 'hunter2' not in open('shop.py').read()\n")
     for verdict, body in {"good": "return 3", "bad": "return 2", "skip": "raise OSError"}.items():
         (candidate := tmp_path / verdict).mkdir()
-        files = {"shop.py": f"def total(prices): {body}", ".env": "A=1", ".git": "gitdir: elsewhere"}
+        source = f"password = 'hunter22'\ndef total(prices): {body}"
+        files = {"shop.py": source, ".env": "A=1", ".git": "gitdir: elsewhere", "private": "Ours"}
         for name, text in files.items():
             (candidate / name).write_text(text)
         assert (await verifying.judge_candidate(engine, shop.finding, candidate)).verdict == verdict
         assert {path.name for path in candidate.iterdir()} == files.keys()
+
+
+async def test_a_plain_test_runs_where_the_project_collects_none_by_name(shop, project):
+    project.commit({"pytest.ini": "[pytest]\npython_functions =\n", "shop.py": "def total(prices):\n    return 3\n"})
+    project.write({"shop.py": "def total(prices):\n    return 2\n"})
+    (shop.finding,) = project.raise_findings(claim("shop.py", 2))
+    assert (await shop.verify(shop.proof)).status == VERIFIED

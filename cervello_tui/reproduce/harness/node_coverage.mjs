@@ -14,7 +14,16 @@ if (isMainThread && process.env.NODE_TEST_CONTEXT && resolve(process.argv[1] ?? 
   const log = (record) => appendFileSync(`${process.env.TMPDIR}/cervello-ran`, `${JSON.stringify(record)}\n`);
   const session = new Session();
   const onImport = new Set();
+  // For each running test, what it ran itself, which its later subtests inherit, and what ran with those included.
   const running = new Map();
+  const isUnder = (name, parent) => name.startsWith(`${parent} > `);
+  const count = (line) => {
+    if (!running.size) onImport.add(line);
+    for (const [name, { own, all }] of running) {
+      all.add(line);
+      if (![...running.keys()].some((other) => isUnder(other, name))) own.add(line);
+    }
+  };
 
   const isCited = ({ url }) => (url.startsWith("file:") ? fileURLToPath(url) : url) === cited;
   const width = (range) => range.endOffset - range.startOffset;
@@ -26,9 +35,7 @@ if (isMainThread && process.env.NODE_TEST_CONTEXT && resolve(process.argv[1] ?? 
         const ranges = script.functions.flatMap((item) => item.ranges).reverse();
         ranges.sort((a, b) => width(a) - width(b));
         for (const [line, , , offset] of task.statements) {
-          if (ranges.find((range) => range.startOffset <= offset && offset < range.endOffset)?.count) {
-            for (const ran of running.size ? running.values() : [onImport]) ran.add(line);
-          }
+          if (ranges.find((range) => range.startOffset <= offset && offset < range.endOffset)?.count) count(line);
         }
       }
     });
@@ -39,12 +46,13 @@ if (isMainThread && process.env.NODE_TEST_CONTEXT && resolve(process.argv[1] ?? 
   session.post("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
   beforeEach((t) => {
     collect();
-    running.set(t.fullName, new Set([onImport, ...running.values()].flatMap((ran) => [...ran])));
+    const above = [...running].flatMap(([name, { own }]) => (isUnder(t.fullName, name) ? [...own] : []));
+    running.set(t.fullName, { own: new Set(), all: new Set([...onImport, ...above]) });
     log({ name: t.fullName });
   });
   afterEach((t) => {
     collect();
-    log({ name: t.fullName, ran: [...(running.get(t.fullName) ?? [])] });
+    log({ name: t.fullName, ran: [...(running.get(t.fullName)?.all ?? [])] });
     running.delete(t.fullName);
   });
 }

@@ -69,6 +69,10 @@ class Reporter:
         #: What each fixture that outlives a test ran. It counts for every test that uses the fixture.
         self.in_fixture: dict[str, set[tuple[int, bool]]] = {}
 
+    def pytest_configure(self, config: pytest.Config) -> None:
+        """A project may collect its tests in another way, but a reproduction is written plainly."""
+        config.addinivalue_line("python_functions", "test")
+
     def pytest_collection_finish(self) -> None:
         self.on_import = tracer.seen()
 
