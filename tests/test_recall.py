@@ -183,6 +183,7 @@ async def test_a_prune_under_an_open_workbench_ends_nothing_and_a_review_mends_i
     big.capture()
     async with workbench(big, (80, 24)) as ui:
         big.run("prune", "--older-than", "0")
+        await ui.until("No longer on this change")
         await ui.press("G")
         await ui.until("A stored file is missing")
         await ui.press("ctrl+r")
