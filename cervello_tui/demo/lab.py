@@ -31,7 +31,7 @@ class Sample(NamedTuple):
 def build(directory: Path) -> None:
     """The authors and dates are fixed, so the hashes are the same on every machine."""
     directory.mkdir(parents=True, exist_ok=True)
-    run_git(directory, "init", "--quiet", "--initial-branch=main", "--template=", env=fixed_identity("Lab", 0))
+    run_git(directory, "init", "--quiet", "--initial-branch=main", env=fixed_identity("Lab", 0))
     for number, commit in enumerate(_read("history.toml")["commit"]):
         for path, (old, new) in commit.get("edit", {}).items():
             (directory / path).write_text((directory / path).read_text().replace(old, new, 1))

@@ -50,7 +50,7 @@ def _patched_copy(codebase: Path, patch: Path, directory: Path) -> None:
 
 
 def commit_base(directory: Path) -> None:
-    _git(directory, "init", "--quiet", "--initial-branch=main", "--template=")
+    _git(directory, "init", "--quiet", "--initial-branch=main")
     write_file(directory, ".git/info/attributes", _VERBATIM)
     _git(directory, "add", "--all", "--force")
     _git(directory, "commit", "--quiet", "--allow-empty", "--message=Base")

@@ -37,7 +37,8 @@ def read_patches(
     repo: Repository, ends: Endpoints, *, big_file_bytes: int, force_text: bool = False
 ) -> list[FilePatch]:
     """Files over `big_file_bytes` are not compared, and come back as binary."""
-    options = (*_OPTIONS, *(["--text"] if force_text else []))
+    # GitPython takes `--text` for a short spelling of `--textconv`, and refuses it.
+    options = (*_OPTIONS, *(["-a"] if force_text else []))
     untracked = untracked_paths(repo, ends)
     _check_count(len(untracked))
     with _index_with(repo, [path for path in untracked if not path.endswith(b"/")]) as env:

@@ -21,7 +21,13 @@ INHERITED = (
     "GIT_GLOB_PATHSPECS",
     "GIT_ICASE_PATHSPECS",
 )
-_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
+_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+    # Repositories that we make start without the user's template. GitPython refuses `--template`, even an empty one.
+    "GIT_TEMPLATE_DIR": "",
+}
 _SETTINGS = (
     "core.quotepath=false",
     "core.fsmonitor=false",

@@ -46,8 +46,7 @@ class Clones:
 
     def _init(self, directory: Path, objects: list[Path]) -> None:
         hashes = self._repo.settings.get("extensions.objectformat", "sha1")
-        options = ("--quiet", "--template=", f"--object-format={hashes}")
-        run_git(directory, "init", *options, env={"GIT_DEFAULT_REF_FORMAT": "files"})
+        run_git(directory, "init", "--quiet", f"--object-format={hashes}", env={"GIT_DEFAULT_REF_FORMAT": "files"})
         (directory / ".git/objects/info/alternates").write_bytes(b"\n".join(map(os.fsencode, objects)) + b"\n")
 
     def _switch(self, directory: Path, commit: str) -> None:

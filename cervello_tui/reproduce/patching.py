@@ -81,7 +81,7 @@ def patch_of(base: Path, files: Mapping[str, bytes]) -> bytes:
         def git(*arguments: str) -> bytes:
             return run_git(scratch, *arguments, settings=("core.attributesFile=",), env=env)
 
-        git("init", "--quiet", "--template=")
+        git("init", "--quiet")
         for path in files:
             if (old := base / path).is_file():
                 write_file(scratch, path, old.read_bytes(), bool(old.stat().st_mode & 0o100))

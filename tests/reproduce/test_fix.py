@@ -65,6 +65,13 @@ def test_a_patch_keeps_line_ends_encoding_mode_and_an_odd_name(project, content)
     assert (project.root / path).stat().st_mode & 0o100
 
 
+def test_the_users_git_template_does_not_shape_a_patch(tmp_path, monkeypatch):
+    (tmp_path / "template/info").mkdir(parents=True)
+    (tmp_path / "template/info/attributes").write_text("* -diff\n")
+    monkeypatch.setenv("GIT_TEMPLATE_DIR", str(tmp_path / "template"))
+    assert b"\n+a = 1\n" in patch_of(tmp_path, {"a.py": b"a = 1\n"})
+
+
 @pytest.mark.parametrize(("old", "words"), [("x", "2 times"), ("z", "0 times"), ("y", "changes nothing")])
 def test_an_edit_must_name_one_place_and_change_it(old, words):
     with pytest.raises(BadPatchError, match=words):
