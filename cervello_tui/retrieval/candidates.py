@@ -4,7 +4,7 @@ import heapq
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from cervello_tui.retrieval import names, plain_text
@@ -37,9 +37,11 @@ def candidates(library: Library, edits: Sequence[Edit]) -> Candidates:
     defined, mentioned = _wanted(edits)
     hits = library.search(defined.keys() - mentioned.keys(), mentioned, changed)
     scores: dict[str, float] = defaultdict(float)
+    # Common names are in the same files, which may be most of the repository.
+    may_call, closeness = cache(_may_call), cache(Source.closeness)
     for name, paths in hits.items():
         if asker := mentioned.get(name) or defined.get(name):
-            likelihood = partial(_may_call, asker) if name in mentioned else asker.closeness
+            likelihood = partial(may_call if name in mentioned else closeness, asker)
             for path in heapq.nlargest(_PER_NAME, paths, key=likelihood):
                 scores[path] += likelihood(path) / min(len(paths), 2 * _PER_NAME) ** 0.5
     for source in changed.values():

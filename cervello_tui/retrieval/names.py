@@ -35,6 +35,12 @@ def references(text: str) -> list[Reference]:
     return list(dict.fromkeys(reference for chain in chains for reference in _links(chain)))
 
 
+def references_to(name: str, lines: list[str]) -> list[Reference]:
+    """Those of `references` that have this name, at a fraction of the cost. None spans two lines."""
+    chains = [chain for line in lines if name in line for chain in _CHAIN.findall(line) if name in chain]
+    return list(dict.fromkeys([reference for chain in chains for reference in _links(chain) if reference.name == name]))
+
+
 @lru_cache(maxsize=1 << 12)
 def _links(chain: str) -> tuple[Reference, ...]:
     names = WORD.findall(chain)

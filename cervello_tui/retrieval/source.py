@@ -45,10 +45,7 @@ class Unit:
         return names.references(self.text)
 
     def references_to(self, name: str) -> list[names.Reference]:
-        # No reference spans two lines.
-        lines = self.source.lines[self.lines.start - 1 : self.lines.stop - 1]
-        nearby = names.references("\n".join([line for line in lines if name in line]))
-        return [reference for reference in nearby if reference.name == name]
+        return names.references_to(name, self.source.lines[self.lines.start - 1 : self.lines.stop - 1])
 
     @cached_property
     def words(self) -> tuple[str, ...]:
