@@ -154,6 +154,9 @@ class Workbench(App[None]):
 
     async def attempt(self, callback: Callable[..., object], *arguments: Any) -> None:
         """Call something, plain or async. A failure is shown, and ends nothing."""
+        # Timers and background results still come due while the tabs are being taken down.
+        if not self.is_running:
+            return
         try:
             if inspect.isawaitable(result := callback(*arguments)):
                 await result

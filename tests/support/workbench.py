@@ -57,4 +57,4 @@ async def workbench(project, size=(160, 50), spec=None, **choices):
         await driver.until(lambda: app.triage.started and not app.triage.crew.reviews.running)
         yield driver
     # The workbench outlives its own bugs, so a test would not otherwise see one.
-    assert [message for message in complaints if "Unexpected " in message] == driver.expected_failures
+    assert [message for message in complaints if "Unexpected " in message] == driver.expected_failures, complaints

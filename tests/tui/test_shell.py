@@ -43,6 +43,20 @@ async def test_a_bug_in_an_action_is_shown_and_ends_nothing(change, monkeypatch)
     assert change.verdicts()["alpha"] == "real"
 
 
+async def test_what_comes_due_during_shutdown_is_not_called(change):
+    called = []
+    async with workbench(change) as ui:
+        await ui.app.attempt(called.append, "open")
+        close = ui.app._close_all
+
+        async def close_then_call():
+            await close()
+            await ui.app.attempt(called.append, "closing")
+
+        ui.app._close_all = close_then_call
+    assert called == ["open"]
+
+
 async def test_the_header_never_cuts_a_count(change):
     async with workbench(change, (80, 24)) as ui:
         for width in range(50, 81):
