@@ -31,14 +31,17 @@ class Reference(NamedTuple):
 
 def references(text: str) -> list[Reference]:
     """Each reference once, in order. Comments and strings count: they often name what the code relies on."""
-    chains = dict.fromkeys(_CHAIN.findall(text))
-    return list(dict.fromkeys(reference for chain in chains for reference in _links(chain)))
+    return _in_chains(_CHAIN.findall(text))
 
 
 def references_to(name: str, lines: list[str]) -> list[Reference]:
     """Those of `references` that have this name, at a fraction of the cost. None spans two lines."""
     chains = [chain for line in lines if name in line for chain in _CHAIN.findall(line) if name in chain]
-    return list(dict.fromkeys([reference for chain in chains for reference in _links(chain) if reference.name == name]))
+    return [reference for reference in _in_chains(chains) if reference.name == name]
+
+
+def _in_chains(chains: list[str]) -> list[Reference]:
+    return list(dict.fromkeys(reference for chain in dict.fromkeys(chains) for reference in _links(chain)))
 
 
 @lru_cache(maxsize=1 << 12)
